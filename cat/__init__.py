@@ -1,0 +1,1 @@
+"""Adaptive testing: the engine, pools and comparability studies."""
