@@ -60,9 +60,7 @@ def default_threads() -> int:
     return numba.config.NUMBA_NUM_THREADS
 
 
-def map_threads(
-    work: Callable[[Task], Value], tasks: Iterable[Task], threads: int | None = None
-) -> list[Value]:
+def map_threads(work: Callable[[Task], Value], tasks: Iterable[Task], threads: int | None = None) -> list[Value]:
     """Apply `work` to each task, in order. Size tasks by the data alone, so that sums never depend on `threads`."""
     tasks = list(tasks)
     threads = min(threads or default_threads(), len(tasks))

@@ -61,9 +61,7 @@ class Item:
         if self.model == "nominal":
             return self._rescaled_nominal(slope, intercept)
         factors = {name: {"a": 1 / slope, "c": 1.0}.get(name, slope) for name in self.values}
-        values = {
-            name: value * factors[name] + intercept * (name[0] == "b") for name, value in self.values.items()
-        }
+        values = {name: value * factors[name] + intercept * (name[0] == "b") for name, value in self.values.items()}
         errors = {name: error * factors[name] for name, error in self.errors.items()}
         model = self.model if slope == 1 else {"rasch": "2pl", "pcm": "gpcm"}.get(self.model, self.model)
         return replace(self, model=model, values=values, errors=errors)

@@ -18,10 +18,7 @@ def read_records(records: Iterable[Mapping[str, Any]], rows: Iterable[int] | Non
     items: list[Item] = []
     problems: list[Problem] = []
     for row, record in zip(count(2) if rows is None else rows, records, strict=False):
-        cells = {
-            str(name).strip().lower(): "" if cell is None else str(cell).strip()
-            for name, cell in record.items()
-        }
+        cells = {str(name).strip().lower(): "" if cell is None else str(cell).strip() for name, cell in record.items()}
         item, faults = _read_item(cells)
         items.append(item)
         problems += [Problem(reason, row, column, cells.get(column, "")) for column, reason in faults.items()]
@@ -70,9 +67,7 @@ def _read_item(cells: dict[str, str]) -> tuple[Item, dict[str, str]]:
     elif model != "3pl" and values.get("c") == 0:
         del values["c"]
     errors = {name: numbers[f"se_{name}"] for name in values if f"se_{name}" in numbers}
-    item = Item(
-        cells.get("item", ""), model, values, errors, {}, int(responses) if math.isfinite(responses) else None
-    )
+    item = Item(cells.get("item", ""), model, values, errors, {}, int(responses) if math.isfinite(responses) else None)
     return item, _model_faults(item) | faults
 
 
@@ -82,9 +77,7 @@ def _model_faults(item: Item) -> dict[str, str]:
         return faults | {"model": f"the model must be one of {', '.join(MODELS)}"}
     needed = _needed_columns(item)
     faults |= {name: f"a {item.model} item needs this value" for name in needed if name not in item.values}
-    faults |= {
-        name: f"a {item.model} item has no such parameter" for name in item.values if name not in needed
-    }
+    faults |= {name: f"a {item.model} item has no such parameter" for name in item.values if name not in needed}
     a, c = item.values.get("a", 1.0), item.values.get("c", 0.0)
     if item.model in UNIT_SLOPE_MODELS and a != 1:
         faults["a"] = f"a {item.model} item has a slope of 1"

@@ -90,7 +90,5 @@ def tabulate(curves: Curves, theta: Floats) -> tuple[Floats, Floats, Floats]:
     p, first, second = np.zeros(shape), np.zeros(shape), np.zeros(shape)
     for point in range(shape[0]):
         for item in range(shape[1]):
-            category_terms(
-                curves, item, theta[point], p[point, item], first[point, item], second[point, item]
-            )
+            category_terms(curves, item, theta[point], p[point, item], first[point, item], second[point, item])
     return p, first, second
