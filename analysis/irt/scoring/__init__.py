@@ -1,0 +1,1 @@
+"""From responses to abilities, reported scores and decisions."""
