@@ -1,5 +1,11 @@
 from .item import Item as Item
 from .items import Items as Items
+from .linking.common_items import compare_links as compare_links
+from .linking.common_items import link as link
+from .linking.screening import Screening as Screening
+from .linking.screening import anchor_statistics as anchor_statistics
+from .linking.screening import screen_anchors as screen_anchors
+from .linking.transformation import Link as Link
 from .population import Population as Population
 from .scores import Scores as Scores
 from .scoring.abilities import Abilities as Abilities

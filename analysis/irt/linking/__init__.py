@@ -1,0 +1,1 @@
+"""Carrying one calibration onto the scale of another."""

@@ -1,0 +1,142 @@
+"""Which anchors have moved."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis.irt.arrays import Flags, Floats
+from analysis.irt.items import Items
+from analysis.irt.linking.anchors import Anchors
+from analysis.irt.linking.common_items import link_anchors, solve
+from analysis.irt.linking.methods import check_method, default_method
+from analysis.irt.linking.transformation import Link
+from analysis.irt.population import Population
+from itembank.errors import Refusal
+from itembank.thresholds import Thresholds
+
+SIGNIFICANT_Z = 1.96
+# Under this, a spread is the rounding of the parameters, and may be 0.
+_LEAST_SPREAD = 0.01
+# Of two anchors that disagree, neither can be called the one that moved.
+_FEWEST_TO_JUDGE = 3
+
+
+@dataclass(frozen=True)
+class AnchorStatistics:
+    """Each common item under one link, on the base scale.
+
+    `displacement` is the linked difficulty minus the base one, so an item that has become easier is negative;
+    `errors` are its standard errors, or NaN. `robust_z` is that of the displacement and `slope_z` that of the
+    logarithm of the ratio of slopes. `curve_distance` is the root mean squared gap between the expected scores
+    over the population, as a share of the item's range of scores.
+    """
+
+    codes: tuple[str, ...]
+    base_difficulty: Floats
+    displacement: Floats
+    errors: Floats
+    robust_z: Floats
+    slope_z: Floats
+    curve_distance: Floats
+
+
+@dataclass(frozen=True)
+class Screening:
+    """`flagged` is in the order found, worst first. `statistics` are under the link that drops them."""
+
+    flagged: tuple[str, ...]
+    keeping: Link
+    dropping: Link
+    statistics: AnchorStatistics
+
+
+def screen_anchors(
+    new: Items,
+    base: Items,
+    method: str | None = None,
+    *,
+    thresholds: Thresholds | None = None,
+    exclude: Iterable[str] = (),
+    population: Population | None = None,
+) -> Screening:
+    """Flag the worst anchor, link again without it, and repeat until none is left to flag.
+
+    On a Rasch scale an anchor is flagged when its displacement reaches `drift_watch` and is significant. Otherwise
+    its robust z must be over `max_robust_z`, and so must its displacement in standard errors, so that an item is
+    not flagged merely for being less well estimated than the rest. With no standard errors, size alone decides.
+    The default method is mean-mean on a Rasch scale and Stocking-Lord otherwise.
+    """
+    anchors = Anchors.between(new, base)
+    method = method or default_method(rasch=anchors.rasch)
+    check_method(method)
+    offered = anchors.without(exclude)
+    keeping = link_anchors(anchors, offered, method, population)
+    kept, flagged = offered.copy(), []
+    slope, intercept = keeping.slope, keeping.intercept
+    while kept.sum() >= _FEWEST_TO_JUDGE:
+        severity = _severity(anchors, kept, slope, intercept, thresholds or Thresholds())
+        worst = int(severity.argmax())
+        if severity[worst] == 0:
+            break
+        kept[worst] = False
+        try:
+            slope, intercept, *_ = solve(anchors, kept, method, population)
+        except Refusal:  # The method cannot do without this anchor.
+            kept[worst] = True
+            break
+        flagged.append(anchors.codes[worst])
+    dropping = link_anchors(anchors, kept, method, population) if flagged else keeping
+    return Screening(tuple(flagged), keeping, dropping, _statistics(anchors, dropping, population))
+
+
+def anchor_statistics(new: Items, base: Items, link: Link, *, population: Population | None = None) -> AnchorStatistics:
+    """Every common item under `link`. Robust z takes its centre and spread from the link's own anchors."""
+    return _statistics(Anchors.between(new, base), link, population)
+
+
+def reaches(displacement: ArrayLike, errors: ArrayLike, size: float) -> Flags:
+    """Whether displacements are at least `size` and significant. With no standard error, size alone decides."""
+    distance = np.abs(displacement)
+    return (distance >= size - 1e-12) & (distance > SIGNIFICANT_Z * np.nan_to_num(errors))
+
+
+def _displacements(anchors: Anchors, slope: float, intercept: float) -> tuple[Floats, Floats]:
+    new, base = anchors.new, anchors.base
+    errors = np.sqrt(slope**2 * new.difficulty_variances + base.difficulty_variances)
+    return slope * new.difficulty + intercept - base.difficulty, errors
+
+
+def _severity(anchors: Anchors, kept: Flags, slope: float, intercept: float, thresholds: Thresholds) -> Floats:
+    """Above 0 for each kept anchor that is past the thresholds."""
+    displacement, errors = _displacements(anchors, slope, intercept)
+    if anchors.rasch:
+        return np.abs(displacement) * (kept & reaches(displacement, errors, thresholds.drift_watch))
+    z, limit = np.abs(_robust_z(displacement, kept)), thresholds.max_robust_z
+    from_centre = np.abs(displacement - np.median(displacement[kept]))
+    return z * (kept & (z > limit) & (from_centre > limit * errors))
+
+
+def _robust_z(values: Floats, kept: Flags) -> Floats:
+    """(value - median) / (0.74 IQR), after Huynh and Meyer (2010)."""
+    lower, median, upper = np.percentile(values[kept], [25, 50, 75])
+    return (values - median) / max(0.74 * (upper - lower), _LEAST_SPREAD)
+
+
+def _statistics(anchors: Anchors, link: Link, population: Population | None) -> AnchorStatistics:
+    new, base, population = anchors.new, anchors.base, population or Population.normal()
+    kept = np.isin(anchors.codes, link.anchors or anchors.codes)
+    displacement, errors = _displacements(anchors, link.slope, link.intercept)
+    gaps = new.items.expected_scores((population.theta - link.intercept) / link.slope)
+    gaps -= base.items.expected_scores(population.theta)
+    score_range = np.ptp(base.items.category_scores, axis=1)
+    return AnchorStatistics(
+        codes=anchors.codes,
+        base_difficulty=base.difficulty,
+        displacement=displacement,
+        errors=np.where(errors > 0, errors, np.nan),
+        robust_z=_robust_z(displacement, kept),
+        slope_z=_robust_z(np.log(np.abs(new.slopes / base.slopes)), kept),
+        curve_distance=np.sqrt(population.weights @ gaps**2) / np.where(score_range > 0, score_range, 1.0),
+    )
