@@ -1,0 +1,552 @@
+import django.db.models.deletion
+import django.utils.timezone
+import uuid
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Bank',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.SlugField(max_length=100, unique=True)),
+                ('name', models.CharField(blank=True, max_length=200)),
+                ('changed_thresholds', models.JSONField(blank=True, default=dict)),
+                ('has_rasch_scale', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                'ordering': ['code'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Candidate',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('attributes', models.JSONField(blank=True, default=dict)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='candidates', to='itembank.bank')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ContentCode',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('tree', models.CharField(default='content', max_length=100)),
+                ('code', models.CharField(max_length=100)),
+                ('name', models.CharField(blank=True, max_length=200)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='content_codes', to='itembank.bank')),
+                ('parent', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='children', to='itembank.contentcode')),
+            ],
+            options={
+                'ordering': ['tree', 'code'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Exam',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.SlugField(max_length=100, unique=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='exams', to='itembank.bank')),
+            ],
+            options={
+                'ordering': ['code'],
+            },
+        ),
+        migrations.CreateModel(
+            name='ExamRules',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('rules', models.JSONField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('exam', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='rule_versions', to='itembank.exam')),
+            ],
+            options={
+                'verbose_name_plural': 'exam rules',
+            },
+        ),
+        migrations.CreateModel(
+            name='Form',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('frozen_at', models.DateTimeField(blank=True, null=True)),
+                ('content_hash', models.CharField(blank=True, max_length=64)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='forms', to='itembank.bank')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Administration',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('held_on', models.DateField(default=django.utils.timezone.localdate)),
+                ('is_adaptive', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.bank')),
+                ('exam', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.exam')),
+                ('form', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.form')),
+            ],
+            options={
+                'ordering': ['held_on', 'pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Item',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('status', models.CharField(choices=[('draft', 'Draft'), ('review', 'In review'), ('approved', 'Approved'), ('pretest', 'Pretest'), ('operational', 'Operational'), ('resting', 'Resting'), ('retired', 'Retired')], default='draft', max_length=20)),
+                ('attributes', models.JSONField(blank=True, default=dict)),
+                ('blocked_reason', models.TextField(blank=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='items', to='itembank.bank')),
+                ('content', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='items', to='itembank.contentcode')),
+                ('enemies', models.ManyToManyField(blank=True, to='itembank.item')),
+                ('other_codes', models.ManyToManyField(blank=True, related_name='classified_items', to='itembank.contentcode')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Membership',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('role', models.CharField(choices=[('writer', 'Writer'), ('reviewer', 'Reviewer'), ('test_developer', 'Test developer'), ('psychometrician', 'Psychometrician'), ('manager', 'Manager'), ('auditor', 'Auditor')], max_length=20)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to='itembank.bank')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ParameterVersion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('model', models.CharField(max_length=10)),
+                ('values', models.JSONField()),
+                ('errors', models.JSONField(blank=True, default=dict)),
+                ('correlations', models.JSONField(blank=True, default=dict)),
+                ('responses', models.PositiveIntegerField(blank=True, null=True)),
+                ('status', models.CharField(choices=[('proposed', 'Proposed'), ('current', 'Current'), ('superseded', 'Superseded'), ('held-back', 'Held back'), ('observed', 'Observed')], default='proposed', max_length=20)),
+                ('note', models.TextField(blank=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('inherited_from', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.parameterversion')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Pool',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('frozen_at', models.DateTimeField(blank=True, null=True)),
+                ('content_hash', models.CharField(blank=True, max_length=64)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('is_active', models.BooleanField(default=False)),
+                ('exam', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='pools', to='itembank.exam')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Revision',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField(default=1)),
+                ('generation', models.PositiveIntegerField(default=1)),
+                ('item_type', models.CharField(default='score-only', max_length=30)),
+                ('stem', models.TextField(blank=True)),
+                ('options', models.JSONField(blank=True, default=list)),
+                ('key', models.JSONField(blank=True, default=dict)),
+                ('max_score', models.PositiveSmallIntegerField(blank=True, null=True)),
+                ('rationale', models.TextField(blank=True)),
+                ('submitted', models.BooleanField(default=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('author', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('item', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='revisions', to='itembank.item')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PoolEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.PositiveIntegerField()),
+                ('role', models.CharField(choices=[('scored', 'Scored'), ('anchor', 'Anchor'), ('pretest', 'Pretest')], default='scored', max_length=10)),
+                ('content_path', models.JSONField(blank=True, default=list)),
+                ('parameters', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.parameterversion')),
+                ('pool', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='entries', to='itembank.pool')),
+                ('revision', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='%(class)s_set', to='itembank.revision')),
+            ],
+            options={
+                'ordering': ['position'],
+            },
+        ),
+        migrations.AddField(
+            model_name='parameterversion',
+            name='revision',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='parameter_versions', to='itembank.revision'),
+        ),
+        migrations.AddField(
+            model_name='item',
+            name='latest',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.revision'),
+        ),
+        migrations.AddField(
+            model_name='item',
+            name='live',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.revision'),
+        ),
+        migrations.CreateModel(
+            name='FormEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.PositiveIntegerField()),
+                ('role', models.CharField(choices=[('scored', 'Scored'), ('anchor', 'Anchor'), ('pretest', 'Pretest')], default='scored', max_length=10)),
+                ('content_path', models.JSONField(blank=True, default=list)),
+                ('form', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='entries', to='itembank.form')),
+                ('parameters', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.parameterversion')),
+                ('revision', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='%(class)s_set', to='itembank.revision')),
+            ],
+            options={
+                'ordering': ['position'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Run',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=40)),
+                ('subject', models.CharField(blank=True, max_length=200)),
+                ('settings', models.JSONField(default=dict)),
+                ('input_hash', models.CharField(blank=True, max_length=64)),
+                ('version', models.CharField(blank=True, max_length=30)),
+                ('status', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], db_index=True, default='queued', max_length=10)),
+                ('progress', models.FloatField(default=0)),
+                ('message', models.TextField(blank=True)),
+                ('approve_when_done', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('heartbeat_at', models.DateTimeField(blank=True, null=True)),
+                ('finished_at', models.DateTimeField(blank=True, null=True)),
+                ('approved_at', models.DateTimeField(blank=True, null=True)),
+                ('approved_by', models.CharField(blank=True, max_length=150)),
+                ('warnings', models.JSONField(blank=True, default=list)),
+                ('result', models.JSONField(blank=True, default=dict)),
+                ('administrations', models.ManyToManyField(blank=True, related_name='runs', to='itembank.administration')),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='itembank.bank')),
+                ('exam', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='itembank.exam')),
+                ('parent', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='children', to='itembank.run')),
+                ('started_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.AddField(
+            model_name='pool',
+            name='run',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='%(class)ss', to='itembank.run'),
+        ),
+        migrations.CreateModel(
+            name='PassingStandard',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('cut', models.FloatField()),
+                ('effective_from', models.DateField()),
+                ('reporting', models.JSONField(blank=True, default=dict)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='standards', to='itembank.bank')),
+                ('exam', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='standards', to='itembank.exam')),
+                ('run', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='standards', to='itembank.run')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.AddField(
+            model_name='parameterversion',
+            name='run',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='parameter_versions', to='itembank.run'),
+        ),
+        migrations.CreateModel(
+            name='ItemStatistics',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('responses', models.PositiveIntegerField()),
+                ('p', models.FloatField(blank=True, null=True)),
+                ('corrected_point_biserial', models.FloatField(blank=True, null=True)),
+                ('flags', models.JSONField(blank=True, default=list)),
+                ('details', models.JSONField(blank=True, default=dict)),
+                ('administration', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='item_statistics', to='itembank.administration')),
+                ('revision', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='statistics', to='itembank.revision')),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='item_statistics', to='itembank.run')),
+            ],
+            options={
+                'verbose_name_plural': 'item statistics',
+            },
+        ),
+        migrations.AddField(
+            model_name='form',
+            name='run',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='%(class)ss', to='itembank.run'),
+        ),
+        migrations.CreateModel(
+            name='ConversionTable',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('rows', models.JSONField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('form', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='conversion_tables', to='itembank.form')),
+                ('standard', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.passingstandard')),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='conversion_tables', to='itembank.run')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='bank',
+            name='scale_run',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.run'),
+        ),
+        migrations.CreateModel(
+            name='ScoringRule',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('remedy', models.CharField(choices=[('rekey', 'Rekey'), ('several-keys', 'Accept several keys'), ('credit-all', 'Credit everyone'), ('drop', 'Drop from scoring')], max_length=20)),
+                ('keys', models.JSONField(blank=True, default=list)),
+                ('reason', models.TextField()),
+                ('made_by', models.CharField(max_length=150)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('revision', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='scoring_rules', to='itembank.revision')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Sitting',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('attempt', models.PositiveSmallIntegerField(default=1)),
+                ('status', models.CharField(choices=[('open', 'Open'), ('finished', 'Finished'), ('held', 'Held'), ('voided', 'Voided')], default='finished', max_length=10)),
+                ('status_reason', models.TextField(blank=True)),
+                ('sat_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('revisions', models.JSONField(default=list)),
+                ('answers', models.JSONField(default=list)),
+                ('seconds', models.JSONField(blank=True, default=list)),
+                ('pretest_positions', models.JSONField(blank=True, default=list)),
+                ('administration', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='sittings', to='itembank.administration')),
+                ('candidate', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='sittings', to='itembank.candidate')),
+                ('pool', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='sittings', to='itembank.pool')),
+                ('rules', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.examrules')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Result',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('raw_score', models.PositiveIntegerField(blank=True, null=True)),
+                ('theta', models.FloatField(blank=True, null=True)),
+                ('se', models.FloatField(blank=True, null=True)),
+                ('reported_score', models.FloatField(blank=True, null=True)),
+                ('passed', models.BooleanField(blank=True, null=True)),
+                ('details', models.JSONField(blank=True, default=dict)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('conversion_table', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.conversiontable')),
+                ('standard', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.passingstandard')),
+                ('run', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='results', to='itembank.run')),
+                ('sitting', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='results', to='itembank.sitting')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='SittingFilter',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('conditions', models.JSONField()),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='sitting_filters', to='itembank.bank')),
+            ],
+            options={
+                'ordering': ['code'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Stimulus',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('text', models.TextField(blank=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='stimuli', to='itembank.bank')),
+            ],
+            options={
+                'verbose_name_plural': 'stimuli',
+            },
+        ),
+        migrations.AddField(
+            model_name='item',
+            name='stimulus',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='items', to='itembank.stimulus'),
+        ),
+        migrations.CreateModel(
+            name='AuditEvent',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('actor', models.CharField(max_length=150)),
+                ('action', models.CharField(max_length=60)),
+                ('subject_type', models.CharField(max_length=40)),
+                ('subject_id', models.CharField(max_length=40)),
+                ('subject', models.CharField(max_length=300)),
+                ('reason', models.TextField(blank=True)),
+                ('before', models.JSONField(blank=True, default=dict)),
+                ('after', models.JSONField(blank=True, default=dict)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='audit_events', to='itembank.bank')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['subject_type', 'subject_id'], name='audit_by_subject')],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name='candidate',
+            constraint=models.UniqueConstraint(fields=('bank', 'code'), name='candidate_code_once_in_bank'),
+        ),
+        migrations.AddConstraint(
+            model_name='contentcode',
+            constraint=models.UniqueConstraint(fields=('bank', 'tree', 'code'), name='content_code_once_in_tree'),
+        ),
+        migrations.AddConstraint(
+            model_name='examrules',
+            constraint=models.UniqueConstraint(fields=('exam', 'number'), name='rules_number_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='administration',
+            constraint=models.UniqueConstraint(fields=('bank', 'code'), name='administration_code_once_in_bank'),
+        ),
+        migrations.AddConstraint(
+            model_name='membership',
+            constraint=models.UniqueConstraint(fields=('bank', 'user', 'role'), name='role_held_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='membership',
+            constraint=models.CheckConstraint(condition=models.Q(('role__in', ['writer', 'reviewer', 'test_developer', 'psychometrician', 'manager', 'auditor'])), name='known_role'),
+        ),
+        migrations.AddConstraint(
+            model_name='revision',
+            constraint=models.UniqueConstraint(fields=('item', 'number'), name='revision_number_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='poolentry',
+            constraint=models.UniqueConstraint(fields=('pool', 'position'), name='pool_position_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='poolentry',
+            constraint=models.UniqueConstraint(fields=('pool', 'revision'), name='pool_revision_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='poolentry',
+            constraint=models.CheckConstraint(condition=models.Q(('role__in', ['scored', 'anchor', 'pretest'])), name='known_pool_role'),
+        ),
+        migrations.AddConstraint(
+            model_name='poolentry',
+            constraint=models.CheckConstraint(condition=models.Q(('role', 'pretest'), ('parameters__isnull', False), _connector='OR'), name='scored_pool_item_has_parameters'),
+        ),
+        migrations.AddConstraint(
+            model_name='formentry',
+            constraint=models.UniqueConstraint(fields=('form', 'position'), name='form_position_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='formentry',
+            constraint=models.UniqueConstraint(fields=('form', 'revision'), name='form_revision_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='formentry',
+            constraint=models.CheckConstraint(condition=models.Q(('role__in', ['scored', 'anchor', 'pretest'])), name='known_form_role'),
+        ),
+        migrations.AddConstraint(
+            model_name='run',
+            constraint=models.CheckConstraint(condition=models.Q(('status__in', ['queued', 'running', 'done', 'failed', 'cancelled'])), name='known_run_status'),
+        ),
+        migrations.AddConstraint(
+            model_name='run',
+            constraint=models.CheckConstraint(condition=models.Q(('approved_at', None), ('status', 'done'), _connector='OR'), name='approved_run_is_done'),
+        ),
+        migrations.AddConstraint(
+            model_name='pool',
+            constraint=models.CheckConstraint(condition=models.Q(('frozen_at', None), models.Q(('content_hash', ''), _negated=True), _connector='OR'), name='frozen_pool_has_hash'),
+        ),
+        migrations.AddConstraint(
+            model_name='pool',
+            constraint=models.UniqueConstraint(fields=('exam', 'code'), name='pool_code_once_in_exam'),
+        ),
+        migrations.AddConstraint(
+            model_name='pool',
+            constraint=models.UniqueConstraint(condition=models.Q(('is_active', True)), fields=('exam',), name='one_active_pool'),
+        ),
+        migrations.AddConstraint(
+            model_name='pool',
+            constraint=models.CheckConstraint(condition=models.Q(('is_active', False), ('frozen_at__isnull', False), _connector='OR'), name='active_pool_is_frozen'),
+        ),
+        migrations.AddConstraint(
+            model_name='parameterversion',
+            constraint=models.UniqueConstraint(condition=models.Q(('status', 'current')), fields=('revision',), name='one_current_version'),
+        ),
+        migrations.AddConstraint(
+            model_name='parameterversion',
+            constraint=models.UniqueConstraint(fields=('run', 'revision'), name='one_version_from_a_run'),
+        ),
+        migrations.AddConstraint(
+            model_name='parameterversion',
+            constraint=models.CheckConstraint(condition=models.Q(('status__in', ['proposed', 'current', 'superseded', 'held-back', 'observed'])), name='known_parameter_status'),
+        ),
+        migrations.AddConstraint(
+            model_name='itemstatistics',
+            constraint=models.UniqueConstraint(fields=('run', 'administration', 'revision'), name='statistics_once_from_a_run'),
+        ),
+        migrations.AddConstraint(
+            model_name='form',
+            constraint=models.CheckConstraint(condition=models.Q(('frozen_at', None), models.Q(('content_hash', ''), _negated=True), _connector='OR'), name='frozen_form_has_hash'),
+        ),
+        migrations.AddConstraint(
+            model_name='form',
+            constraint=models.UniqueConstraint(fields=('bank', 'code'), name='form_code_once_in_bank'),
+        ),
+        migrations.AddConstraint(
+            model_name='conversiontable',
+            constraint=models.UniqueConstraint(fields=('form', 'number'), name='conversion_table_number_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='scoringrule',
+            constraint=models.CheckConstraint(condition=models.Q(('remedy__in', ['rekey', 'several-keys', 'credit-all', 'drop'])), name='known_remedy'),
+        ),
+        migrations.AddConstraint(
+            model_name='sitting',
+            constraint=models.UniqueConstraint(fields=('administration', 'candidate', 'attempt'), name='attempt_sat_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='sitting',
+            constraint=models.CheckConstraint(condition=models.Q(('status__in', ['open', 'finished', 'held', 'voided'])), name='known_sitting_status'),
+        ),
+        migrations.AddConstraint(
+            model_name='sittingfilter',
+            constraint=models.UniqueConstraint(fields=('bank', 'code'), name='filter_code_once_in_bank'),
+        ),
+        migrations.AddConstraint(
+            model_name='stimulus',
+            constraint=models.UniqueConstraint(fields=('bank', 'code'), name='stimulus_code_once_in_bank'),
+        ),
+        migrations.AddConstraint(
+            model_name='item',
+            constraint=models.UniqueConstraint(fields=('bank', 'code'), name='item_code_once_in_bank'),
+        ),
+        migrations.AddConstraint(
+            model_name='item',
+            constraint=models.CheckConstraint(condition=models.Q(('status__in', ['draft', 'review', 'approved', 'pretest', 'operational', 'resting', 'retired'])), name='known_item_status'),
+        ),
+    ]
