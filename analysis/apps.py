@@ -1,0 +1,14 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+# Each of these registers its kinds of run, pages and panels when it is imported.
+REGISTRATIONS: list[str] = []
+
+
+class AnalysisConfig(AppConfig):
+    name = "analysis"
+
+    def ready(self) -> None:
+        for module in REGISTRATIONS:
+            import_module(module)

@@ -1,0 +1,1 @@
+"""One function per business action: its permission, its change and its audit event together."""

@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate, pre_migrate
+
+
+class ItembankConfig(AppConfig):
+    name = "itembank"
+
+    def ready(self) -> None:
+        from itembank.guards import install
+        from itembank.runs import sweep
+
+        pre_migrate.connect(install.before_migrations, sender=self)
+        post_migrate.connect(install.after_migrations, sender=self)
+        post_migrate.connect(sweep.schedule, sender=self)

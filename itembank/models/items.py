@@ -1,0 +1,96 @@
+from django.conf import settings
+from django.db import models
+
+from itembank.models.banks import Bank
+from itembank.models.base import CODE_LENGTH, BankRecord, one_of, unique
+from itembank.models.content import ContentCode
+
+
+class Stimulus(BankRecord):
+    """A passage or case that a set of items shares."""
+
+    bank = models.ForeignKey(Bank, models.PROTECT, related_name="stimuli")
+    code = models.CharField(max_length=CODE_LENGTH)
+    text = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name_plural = "stimuli"
+        constraints = [unique("bank", "code", name="stimulus_code_once_in_bank")]
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class ItemStatus(models.TextChoices):
+    DRAFT = "draft"
+    REVIEW = "review", "In review"
+    APPROVED = "approved"
+    PRETEST = "pretest"
+    OPERATIONAL = "operational"
+    RESTING = "resting"
+    RETIRED = "retired"
+
+
+USABLE_STATUSES = (ItemStatus.APPROVED, ItemStatus.PRETEST, ItemStatus.OPERATIONAL)
+
+
+class Item(BankRecord):
+    """An item's stable identity. `live` is its last approved revision; `latest` may be newer."""
+
+    bank = models.ForeignKey(Bank, models.PROTECT, related_name="items")
+    code = models.CharField(max_length=CODE_LENGTH)
+    status = models.CharField(max_length=20, choices=ItemStatus, default=ItemStatus.DRAFT)
+    latest = models.ForeignKey("Revision", models.PROTECT, null=True, related_name="+")
+    live = models.ForeignKey("Revision", models.PROTECT, null=True, blank=True, related_name="+")
+    content = models.ForeignKey(ContentCode, models.PROTECT, null=True, blank=True, related_name="items")
+    other_codes = models.ManyToManyField(ContentCode, blank=True, related_name="classified_items")
+    attributes = models.JSONField(default=dict, blank=True)
+    stimulus = models.ForeignKey(Stimulus, models.PROTECT, null=True, blank=True, related_name="items")
+    enemies = models.ManyToManyField("self", blank=True)
+    blocked_reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            unique("bank", "code", name="item_code_once_in_bank"),
+            one_of("status", ItemStatus, "known_item_status"),
+        ]
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Revision(BankRecord):
+    """An item's wording and key at one time. With no stem, the text is held elsewhere.
+
+    Revisions of one `generation` differ only editorially, so they share responses, scoring rules and
+    parameters. A change of substance starts the next generation.
+    """
+
+    bank_path = "item__bank"
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="revisions")
+    number = models.PositiveIntegerField(default=1)
+    generation = models.PositiveIntegerField(default=1)
+    item_type = models.CharField(max_length=30, default="score-only")
+    stem = models.TextField(blank=True)
+    # [{"id": "A", "text": "..."}]. Keys and answers name options by id, so reordering changes neither.
+    options = models.JSONField(default=list, blank=True)
+    key = models.JSONField(default=dict, blank=True)
+    # Empty where nothing has declared it.
+    max_score = models.PositiveSmallIntegerField(null=True, blank=True)
+    rationale = models.TextField(blank=True)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+    submitted = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [unique("item", "number", name="revision_number_once")]
+
+    def __str__(self) -> str:
+        return f"{self.item} revision {self.number}"
+
+    @property
+    def lineage(self) -> tuple[int, int]:
+        """Equal for revisions that are the same item in substance."""
+        return self.item_id, self.generation

@@ -1,0 +1,1 @@
+"""The Django project. It names the other apps only as strings."""
