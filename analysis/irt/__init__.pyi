@@ -2,6 +2,10 @@ from .item import Item as Item
 from .items import Items as Items
 from .linking.common_items import compare_links as compare_links
 from .linking.common_items import link as link
+from .linking.displacement import estimate_displacements as estimate_displacements
+from .linking.groups import link_groups as link_groups
+from .linking.many_forms import average_items as average_items
+from .linking.many_forms import link_forms as link_forms
 from .linking.screening import Screening as Screening
 from .linking.screening import anchor_statistics as anchor_statistics
 from .linking.screening import screen_anchors as screen_anchors

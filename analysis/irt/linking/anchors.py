@@ -1,5 +1,6 @@
 """The items that two calibrations share, as arrays that every method can use."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -113,8 +114,7 @@ class Anchors:
         if not usable:
             raise Refusal(" ".join(["The two calibrations have no common item to link through.", *notes]))
         pairs = [(new[code], base[code]) for code in usable]
-        if broken := [pair[0].code for pair in pairs if not all(np.isfinite([*i.values.values()]).all() for i in pair)]:
-            raise Refusal(f"These common items have parameters that are not numbers: {name_some(broken)}.")
+        check_numbers(item for pair in pairs for item in pair)
         if remodelled := [ours.code for ours, theirs in pairs if _kind(ours) != _kind(theirs)]:
             notes.append(
                 "These anchors have another model in each calibration, so only their curves can be compared: "
@@ -136,6 +136,11 @@ class Anchors:
         if not kept.any():
             raise Refusal("Every common item is left out, so there is nothing to link through.")
         return kept
+
+
+def check_numbers(items: Iterable[Item]) -> None:
+    if broken := {item.code for item in items if not all(map(math.isfinite, item.values.values()))}:
+        raise Refusal(f"These common items have parameters that are not numbers: {name_some(sorted(broken))}.")
 
 
 def _kind(item: Item) -> str:

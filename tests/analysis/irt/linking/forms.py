@@ -49,3 +49,12 @@ def resampled(items, rng):
         return replace(item, values={**item.values, **drawn})
 
     return irt.Items(map(draw, items))
+
+
+def moved(items, shifts):
+    """The items, with the difficulties of some changed by the amounts given."""
+    return irt.Items(item.rescaled(1, shifts.get(item.code, 0)) for item in items)
+
+
+def responses(items, theta, rng):
+    return (rng.random((len(theta), len(items), 1)) > items.probabilities(theta).cumsum(axis=2)).sum(axis=2)

@@ -9,7 +9,7 @@ from analysis import irt
 from analysis.irt.linking.methods import METHODS, SCALE_METHODS
 from itembank.errors import Refusal
 from tests import reference
-from tests.analysis.irt.linking.forms import binary_items, mixed_items, rasch_items, resampled
+from tests.analysis.irt.linking.forms import binary_items, mixed_items, moved, rasch_items, resampled
 
 CASES = {
     "act": ("kolen-brennan", "form-x", "form-y", ["linking"], {}),
@@ -86,7 +86,7 @@ def test_robust_weights_are_the_inverse_of_the_larger_variance():
 
 def test_tukey_weights_ignore_an_outlier():
     base = binary_items(15)
-    new = irt.Items(replace(i, values={**i.values, "b": i.values["b"] + 2 * (i.code == "I3")}) for i in base)
+    new = moved(base, {"I3": 2})
     link = irt.link(new, base, "iterative-mean-sigma")
     assert (link.slope, link.intercept) == pytest.approx((1, 0), abs=1e-6)
 
@@ -112,8 +112,8 @@ def test_standard_errors_match_brute_force_derivatives(method):
     for item in new:
         shifts = []
         for name in "ab":
-            moved = replace(item, values={**item.values, name: item.values[name] + 1e-3 * item.errors[name]})
-            other = irt.link(irt.Items(moved if each is item else each for each in new), exact_base, method)
+            nudged = replace(item, values={**item.values, name: item.values[name] + 1e-3 * item.errors[name]})
+            other = irt.link(irt.Items(nudged if each is item else each for each in new), exact_base, method)
             shifts.append([1e3 * (other.slope - link.slope), 1e3 * (other.intercept - link.intercept)])
         r = item.correlation("a", "b")
         covariance += np.array(shifts).T @ [[1, r], [r, 1]] @ shifts
