@@ -1,7 +1,7 @@
 """Settings, safe by default. The environment variables are listed in docs/running.md."""
 
 from datetime import timedelta
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -96,9 +96,7 @@ LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
 
 STATIC_URL = "static/"
-_plotly = find_spec("plotly")
-assert _plotly and _plotly.origin
-PLOTLY_SCRIPT = Path(_plotly.origin).parent / "package_data" / "plotly.min.js"
+PLOTLY_SCRIPT = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 STATICFILES_DIRS = [("plotly", PLOTLY_SCRIPT.parent)]
 # Files are served from the installed packages, so there is no `collectstatic` step.
 WHITENOISE_USE_FINDERS = True
