@@ -1,3 +1,8 @@
+from .calibration.design import Design as Design
+from .calibration.design import describe_design as describe_design
+from .calibration.fit import calibrate as calibrate
+from .calibration.priors import Prior as Prior
+from .calibration.result import Calibration as Calibration
 from .equating.checks import check_equity as check_equity
 from .equating.checks import check_invariance as check_invariance
 from .equating.checks import check_symmetry as check_symmetry
