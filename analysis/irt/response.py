@@ -37,7 +37,8 @@ def logistic_pair(z: float) -> tuple[float, float]:
     return (large, small * large) if z >= 0.0 else (small * large, large)
 
 
-@kernel()
+# Counting references to the arrays would cost eight times the arithmetic.
+@kernel(_nrt=False, forceinline=True)
 def category_terms(curves: Curves, item: int, theta: float, p: Floats, first: Floats, second: Floats) -> None:
     """Fill each category's probability, and the first two derivatives of its logarithm in theta."""
     count = curves.categories[item]
