@@ -18,6 +18,8 @@ class Column:
     marking: Marking
     # As the item or its parameters declare it; failing that, the highest score given.
     max_score: int
+    # False where only scores arrived, so that there are no options to analyse and no key to correct.
+    has_responses: bool
 
     @property
     def revision(self) -> Revision:
@@ -28,7 +30,7 @@ def item_columns(bank: Bank, given: Sequence[tuple[Revision, RawAnswer]]) -> lis
     """The columns for these distinct answers, in the order in which their items entered the bank."""
     newest: dict[int, Revision] = {}
     highest: dict[int, int] = defaultdict(lambda: 1)
-    changed = set()
+    changed, responded = set(), set()
     for revision, answer in given:
         seen = newest.setdefault(revision.item_id, revision)
         if seen.generation != revision.generation:
@@ -37,6 +39,8 @@ def item_columns(bank: Bank, given: Sequence[tuple[Revision, RawAnswer]]) -> lis
             newest[revision.item_id] = revision
         if isinstance(answer, int):
             highest[revision.item_id] = max(highest[revision.item_id], answer)
+        elif answer:
+            responded.add(revision.item_id)
     if changed:
         raise Refusal(
             f"These sittings hold versions of {name_some(sorted(changed))} that differ in substance, and cannot be "
@@ -52,6 +56,7 @@ def item_columns(bank: Bank, given: Sequence[tuple[Revision, RawAnswer]]) -> lis
             revision.item.code,
             Marking(revision, rules.get(revision.lineage)),
             revision.max_score or max(calibrated.get(revision.item.code, 1), highest[revision.item_id]),
+            revision.item_id in responded,
         )
         for revision in revisions
     ]

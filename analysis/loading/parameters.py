@@ -65,13 +65,13 @@ def new_version(
         revision_id=revision_id,
         model=item.model,
         values=dict(item.values),
-        errors=_finite(item.errors),
-        correlations=_finite(item.correlations),
+        errors=finite(item.errors),
+        correlations=finite(item.correlations),
         responses=item.responses,
         status=status,
         note=note,
     )
 
 
-def _finite(numbers: Mapping[str, float]) -> dict[str, float]:
-    return {name: number for name, number in numbers.items() if math.isfinite(number)}
+def finite(numbers: Mapping[str, float | None]) -> dict[str, float]:
+    return {name: number for name, number in numbers.items() if number is not None and math.isfinite(number)}

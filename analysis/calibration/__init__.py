@@ -1,0 +1,1 @@
+"""Calibration as a stored run: from administrations to proposed parameter versions."""
