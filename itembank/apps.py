@@ -6,9 +6,12 @@ class ItembankConfig(AppConfig):
     name = "itembank"
 
     def ready(self) -> None:
+        from django_q.signals import post_spawn
+
         from itembank.guards import install
-        from itembank.runs import sweep
+        from itembank.runs import sweep, warming
 
         pre_migrate.connect(install.before_migrations, sender=self)
         post_migrate.connect(install.after_migrations, sender=self)
         post_migrate.connect(sweep.schedule, sender=self)
+        post_spawn.connect(warming.warm_kernels)

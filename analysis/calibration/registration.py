@@ -1,5 +1,6 @@
 from itembank.actors import Permission
 from itembank.runs.kinds import RunKind, register_kind
+from itembank.runs.warming import register_warmer
 
 register_kind(
     RunKind(
@@ -12,3 +13,4 @@ register_kind(
         approval_form_path="analysis.calibration.forms.CalibrationApprovalForm",
     )
 )
+register_warmer("analysis.calibration.warming.warm")

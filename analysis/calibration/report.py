@@ -29,7 +29,7 @@ from itembank.reports.description import (
 from itembank.thresholds import Thresholds
 
 _THETA = np.linspace(-4, 4, 81)
-_STATUS_WORDS = {ParameterStatus.OBSERVED: "anchor", ParameterStatus.HELD_BACK: "held back"}
+_STATUS_WORDS: dict[str, str] = {ParameterStatus.OBSERVED: "anchor", ParameterStatus.HELD_BACK: "held back"}
 
 
 def calibration_report(run: Run) -> Report:
@@ -112,8 +112,13 @@ def _items(run: Run, items: irt.Items, statuses: dict[str, str]) -> Iterator[Blo
     names = [name for name in next(iter(records), ()) if name not in ("item", "model", "n")]
     names = [name for name in names if any(record[name] not in constant.get(name, ("",)) for record in records)]
     rows = [
-        [links[item.code], item.model, *(None if record[name] == "" else record[name] for name in names)]
-        + [item.responses, _STATUS_WORDS.get(ParameterStatus(statuses[item.code]), statuses[item.code])]
+        [
+            links[item.code],
+            item.model,
+            *(None if record[name] == "" else record[name] for name in names),
+            item.responses,
+            _STATUS_WORDS.get(statuses[item.code], statuses[item.code]),
+        ]
         for item, record in zip(items, records, strict=True)
     ]
     yield Table(

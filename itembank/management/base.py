@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
@@ -56,8 +57,7 @@ class ItembankCommand(BaseCommand, ABC):
     def act(self, options: Options) -> Reply: ...
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if not is_migrated():
-            raise CommandError("The database is not up to date. Run `itembank migrate` first.")
+        check_migrated()
         try:
             reply = self.act(options)
         except Refusal as refusal:
@@ -117,6 +117,15 @@ class RunCommand(ItembankCommand):
         for warning in filter(None, [*run.warnings, run.message]):
             self.stderr.write(warning, style_func=self.style.WARNING)
         return describe_run(run, as_json=options["json"])
+
+
+def check_migrated() -> None:
+    try:
+        migrated = is_migrated()
+    except OperationalError as error:
+        raise CommandError(f"Cannot reach the database: {error}") from None
+    if not migrated:
+        raise CommandError("The database is not up to date. Run `itembank migrate` first.")
 
 
 def check_writable(path: Path) -> None:

@@ -1,0 +1,3 @@
+from itembank.site.command import main
+
+main()
