@@ -1,0 +1,5 @@
+from .pool import Pool as Pool
+from .rules import Rules as Rules
+from .simulation import simulate as simulate
+from .sitting import Sitting as Sitting
+from .study import compare_pools as compare_pools
