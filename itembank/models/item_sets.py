@@ -1,5 +1,7 @@
 """What forms and pools share: a list of revisions that is frozen with its parameter versions."""
 
+from typing import ClassVar
+
 from django.db import models
 
 from itembank.models.base import CODE_LENGTH, BankRecord, one_of, unique
@@ -24,7 +26,7 @@ class ItemSet(BankRecord):
 
     class Meta:
         abstract = True
-        constraints: list[models.BaseConstraint] = [
+        constraints: ClassVar[list[models.BaseConstraint]] = [
             models.CheckConstraint(
                 condition=models.Q(frozen_at=None) | ~models.Q(content_hash=""), name="frozen_%(class)s_has_hash"
             )
