@@ -1,0 +1,1 @@
+"""Files to and from plain records. Nothing here touches the database."""
