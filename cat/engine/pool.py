@@ -10,14 +10,12 @@ from itertools import pairwise
 import numpy as np
 
 from analysis.irt.arrays import Floats, Integers
-from analysis.irt.item import BINARY_MODELS
 from analysis.irt.items import Items
+from cat.engine.eligibility import check_items
 from cat.engine.rules import THETA_LIMIT, ConfidenceStop, ErrorStop, Rules
 from cat.engine.state import EAP, ML, OWEN_ML, SLICES_PER_CELL, TERMS, Plan
-from itembank.errors import Refusal, name_some
+from itembank.errors import Refusal
 
-MAX_ITEMS = 50_000
-MAX_SLOPE = 25.0
 _MAX_CELLS = 64
 _MAX_NODES = 1024
 _CHEBYSHEV_POINTS = np.polynomial.chebyshev.chebpts1(TERMS) / 2
@@ -46,16 +44,6 @@ class Pool:
         self.content = tuple(labels[position] for position in order)
         self.outside_blueprint = len(items) - len(order)
         self.plan = _plan(self.items, areas[order], rules)
-
-
-def check_items(items: Items) -> None:
-    """Refuse items that cannot make an adaptive pool."""
-    if not 0 < len(items) <= MAX_ITEMS:
-        raise Refusal(f"A pool needs between 1 and {MAX_ITEMS:,} items, not {len(items):,}.")
-    if others := [item.code for item in items if item.model not in BINARY_MODELS]:
-        raise Refusal(f"Adaptive pools take Rasch, 2PL and 3PL items. These have other models: {name_some(others)}.")
-    if steep := [item.code for item in items if abs(item.values["a"]) > MAX_SLOPE]:
-        raise Refusal(f"Adaptive pools take slopes up to {MAX_SLOPE:g}. These are steeper: {name_some(steep)}.")
 
 
 def _plan(items: Items, areas: Integers, rules: Rules) -> Plan:

@@ -132,10 +132,10 @@ class Rules(_Section):
     tolerances: Tolerances = Tolerances()
 
     @classmethod
-    def from_toml(cls, text: str) -> Self:
+    def from_toml(cls, toml: str | bytes) -> Self:
         try:
-            return cls.from_mapping(tomllib.loads(text))
-        except tomllib.TOMLDecodeError as error:
+            return cls.from_mapping(tomllib.loads(toml if isinstance(toml, str) else toml.decode("utf-8-sig")))
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
             raise Refusal(f"The rules are not valid TOML: {error}.") from None
 
     @classmethod

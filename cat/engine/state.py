@@ -15,7 +15,11 @@ SLICES_PER_CELL = 8
 # The step allocates nothing, so it can do without reference counts, which cost more than its arithmetic.
 entry_kernel = kernel(_nrt=False, fastmath={"contract", "reassoc", "nsz"})
 inner_kernel = kernel(
-    _nrt=False, fastmath={"contract", "reassoc", "nsz"}, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
+    _nrt=False,
+    fastmath={"contract", "reassoc", "nsz"},
+    forceinline=True,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
 )
 
 

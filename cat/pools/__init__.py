@@ -1,0 +1,1 @@
+"""Exams, their rules and their pools, in the database."""
