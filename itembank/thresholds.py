@@ -15,6 +15,8 @@ class Thresholds(BaseModel):
     min_point_biserial: float = Field(0.15, ge=-1, le=1, title="Lowest corrected point-biserial")
     min_mean_square: float = Field(0.7, ge=0, title="Lowest infit or outfit")
     max_mean_square: float = Field(1.3, ge=1, title="Highest infit or outfit")
+    max_rmsd: float = Field(0.08, gt=0, title="Largest distance of an item's responses from its curve (RMSD)")
+    max_q3: float = Field(0.2, gt=0, title="Highest Q3 of a pair of items, above the mean")
     drift_watch: float = Field(0.3, gt=0, title="Displacement to watch")
     drift_act: float = Field(0.5, gt=0, title="Displacement to act on")
     max_robust_z: float = Field(2.7, gt=0, title="Highest robust z of an anchor")
