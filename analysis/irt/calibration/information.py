@@ -16,9 +16,9 @@ from analysis.irt.calibration.optimiser import ExpandedStep, multiply_blocks
 from analysis.irt.calibration.posterior import Responses, posterior, shares
 from analysis.irt.compiled import kernel, map_threads
 
-MAX_FULL_PARAMETERS = 2500
-MAX_FULL_WORK = 1e11  # candidates x parameters squared
-_MAX_DEGREE = 10
+MAX_FULL_PARAMETERS = 1200
+MAX_FULL_WORK = 3e10  # candidates x parameters squared
+_MAX_DEGREE = 24
 _CANDIDATES_AT_ONCE = 128
 _NUDGE = 1e-5
 _MAX_DIRECTIONS = 80
@@ -160,7 +160,7 @@ def _fill_basis(weights: Floats, theta: Floats, low: int, high: int, steepest: f
         for point in range(low, high):
             basis[degree, point] /= norm
         if degree == 1:
-            needed = min(3 + int(2.5 * steepest * norm), _MAX_DEGREE)
+            needed = min(3 + int(8 * (steepest * norm) ** 2), _MAX_DEGREE)
     for row in range(1, degree + 1):
         for point in range(low, high):
             basis[row, point] *= weights[point]
@@ -213,7 +213,7 @@ def _with_slow_directions(likelihood: Likelihood, point: Point, blocks: list[Flo
     )
     directions, duals, products, added = [], [], [], [np.zeros(len(dual))]
     for _ in range(_MAX_DIRECTIONS):
-        for earlier, earlier_dual in zip(directions, duals, strict=True):
+        for earlier, earlier_dual in 2 * list(zip(directions, duals, strict=True)):  # once leaves too much rounding
             dual = dual - (earlier @ dual) * earlier_dual
         direction = multiply_blocks(likelihood, usable, dual)
         length = math.sqrt(max(direction @ dual, 0))

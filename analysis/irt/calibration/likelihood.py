@@ -24,8 +24,8 @@ Value = TypeVar("Value")
 
 _CELLS_PER_BATCH = 2048  # members x categories squared, which keeps a batch's derivatives in the processor's cache
 _ROWS_WORTH_THREADS = 1000
-# The grid's spacing, at most: in standard deviations of the narrowest posterior and of the narrowest group, and in
-# logits of the steepest item. The first and last each bound a candidate's error of integration near 1e-5.
+# The grid's spacing, at most: in standard deviations of the narrowest posterior and of a group, and in logits
+# of the steepest item. The first and last each bound a candidate's error of integration near 1e-5.
 _SPACING_PER_POSTERIOR, _SPACING_PER_GROUP, _SPACING_PER_LOGIT = 1.25, 0.35, 1.5
 
 
@@ -128,7 +128,7 @@ class Likelihood:
         slope = max(np.abs(values[:, batch.slopes]).max() for batch, values in pairs)
         spacing = min(
             _SPACING_PER_POSTERIOR * point.grid.spacing / math.sqrt(max(point.expectation.sharpest, 1e-9)),
-            _SPACING_PER_GROUP * sds.min(),
+            _SPACING_PER_GROUP * (sds.min() if self.groups.histogram else sds.max()),
             _SPACING_PER_LOGIT / np.clip(slope, 1e-9, STEEPEST_SLOPE),
         )
         candidates = point.expectation.counts[self.rows[-1]].sum(axis=0)

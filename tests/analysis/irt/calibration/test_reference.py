@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from analysis import irt
+from benchmarks.simulated import marginal_log_likelihood
 from tests import reference
 
 
@@ -54,18 +55,31 @@ def test_3pl(name, priors):
 
 @pytest.mark.parametrize("keyed", [True, False])
 def test_nominal(keyed):
+    """mirt stopped short of the maximum on S32: its slopes there have a gradient of 29, and every other item's none."""
     keys = {row["item"]: "ABCDE".index(row["key"]) for row in reference.records("sat12/items.csv")}
-    choices = [["ABCDE".find(row[code]) for code in keys] for row in reference.records("sat12/responses.csv")]
+    choices = np.array([["ABCDE".find(row[code]) for code in keys] for row in reference.records("sat12/responses.csv")])
     fit = irt.calibrate(choices, "nominal", codes=list(keys), keys=keys if keyed else None)
-    assert_fit_matches(fit, reference.expected("sat12")["nominal"])
-    rows = reference.records("sat12/expected-nominal.csv")
-    sparse = {row["item"] for row in rows if int(row["n"]) < 10}
-    for row in rows:
-        if row["item"] not in sparse:
-            values, number = fit.items[row["item"]].values, "ABCDE".index(row["option"]) + 1
-            assert values[f"slope{number}"] == pytest.approx(float(row["slope"]), abs=0.002)
-            assert values[f"intercept{number}"] == pytest.approx(float(row["intercept"]), abs=0.002)
+    columns = {
+        name: reference.column("sat12/expected-nominal.csv", name).reshape(32, 5) for name in ("slope", "intercept")
+    }
+    theirs = irt.Items(
+        irt.Item(code, "nominal", {f"{name}{k + 1}": columns[name][row, k] for name in columns for k in range(5)})
+        for row, code in enumerate(keys)
+    )
+    expected = reference.expected("sat12")["nominal"]
+    assert marginal_log_likelihood(theirs, choices) == pytest.approx(expected["log_likelihood"], abs=0.01)
+    assert marginal_log_likelihood(fit.items, choices) == pytest.approx(fit.log_likelihood, abs=0.01)
+    mended = irt.Items([*theirs.select(range(31)), fit.items["S32"]])
+    assert fit.log_likelihood > marginal_log_likelihood(mended, choices) > expected["log_likelihood"] + 10
+    assert fit.converged
+    assert fit.free_parameters == expected["free_parameters"]
     assert fit.items["S02"].numbered("score") == ([0, 0, 0, 1, 0] if keyed else [])
+    assert list(fit.held_back) == ["S11"]  # one candidate, the weakest, chose its last option
+
+    held = irt.calibrate(choices, "nominal", codes=list(keys), anchors=theirs.select(["S11", "S32"]))
+    assert held.log_likelihood == pytest.approx(expected["log_likelihood"], abs=0.01)
+    for item in theirs:
+        assert held.items[item.code].values == pytest.approx(item.values, abs=0.05)
 
 
 @pytest.mark.parametrize("model", ["rasch", "2pl"])
