@@ -3,3 +3,4 @@ from .rules import Rules as Rules
 from .simulation import simulate as simulate
 from .sitting import Sitting as Sitting
 from .study import compare_pools as compare_pools
+from .weights import Weights as Weights

@@ -13,14 +13,10 @@ TERMS = 8
 SLICES_PER_CELL = 8
 
 # The step allocates nothing, so it can do without reference counts, which cost more than its arithmetic.
-entry_kernel = kernel(_nrt=False, fastmath={"contract", "reassoc", "nsz"})
-inner_kernel = kernel(
-    _nrt=False,
-    fastmath={"contract", "reassoc", "nsz"},
-    forceinline=True,
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-)
+_OPTIONS = {"_nrt": False, "fastmath": {"contract", "reassoc", "nsz"}}
+entry_kernel = kernel(**_OPTIONS)
+# Only other kernels may call these: leaving out the entry from Python shortens the time to compile.
+inner_kernel = kernel(**_OPTIONS, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Plan(NamedTuple):

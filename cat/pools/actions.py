@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from analysis.loading.parameters import load_frozen
-from cat.engine.eligibility import check_items
+from cat.engine.limits import check_items
 from cat.engine.rules import Rules
 from itembank.actions.banks import lock
 from itembank.actions.item_sets import freeze

@@ -1,0 +1,107 @@
+"""What simulation says about one pool: the statistics of section 2.3 of CASMA Report 39 (Wang et al., 2014)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.irt.arrays import Floats, Integers
+from cat.engine.tally import SCORE_EDGES, Tally
+
+
+@dataclass(frozen=True)
+class Conditional:
+    """One value for each true ability of the grid. Variances divide by the number of replications."""
+
+    theta: Floats
+    replications: Integers
+    mean_estimate: Floats
+    bias: Floats
+    empirical_se: Floats
+    analytical_se: Floats
+    empirical_mse: Floats
+    analytical_mse: Floats
+    length: Floats
+    pass_rate: Floats
+    accuracy: Floats
+    consistency: Floats
+
+
+@dataclass(frozen=True)
+class Marginal:
+    """For a population. Rates are proportions of all candidates.
+
+    `overlap` is the mean number of items that two candidates share, over the mean length. The interval statistics
+    are NaN for an interval into which no estimate fell.
+    """
+
+    pass_rate: float
+    false_passes: float
+    false_fails: float
+    reliability: float
+    decision_accuracy: float
+    decision_consistency: float
+    mean_score: float
+    score_variance: float
+    length: float
+    highest_exposure: float
+    overlap: float
+    exposure: Floats  # for each of `Pool.items`
+    share_at_or_below: Floats  # for each of `SCORE_EDGES`
+    interval_share: Floats
+    interval_length: Floats
+    interval_se: Floats
+
+
+def conditional(tally: Tally) -> Conditional:
+    bias, variance, _, _ = tally.moments()
+    analytical_se, passing = tally.per_test(tally.interval_errors).sum(axis=1), tally.per_test(tally.passes)
+    return Conditional(
+        theta=tally.theta,
+        replications=tally.tests.copy(),
+        mean_estimate=tally.theta + bias,
+        bias=bias,
+        empirical_se=np.sqrt(variance),
+        analytical_se=analytical_se,
+        empirical_mse=bias**2 + variance,
+        analytical_mse=bias**2 + analytical_se**2,
+        length=tally.per_test(tally.interval_lengths).sum(axis=1),
+        pass_rate=passing,
+        accuracy=np.where(tally.theta >= tally.pool.rules.cut, passing, 1 - passing),
+        consistency=agreement(passing, passing),
+    )
+
+
+def agreement(first: Floats, second: Floats) -> Floats:
+    """The chance of the same decision from two independent tests with these pass rates."""
+    return first * second + (1 - first) * (1 - second)
+
+
+def marginal(tally: Tally, weights: Floats) -> Marginal:
+    def mean(totals: Floats) -> Floats:
+        # Not a matrix product, whose rounding would depend on the number of threads.
+        return np.einsum("p,pk->k", weights / tally.tests, totals)
+
+    at = conditional(tally)
+    deserves_pass = tally.theta >= tally.pool.rules.cut
+    mean_score, error_variance = weights @ at.mean_estimate, weights @ at.empirical_se**2
+    score_variance = weights @ (at.mean_estimate - mean_score) ** 2 + error_variance
+    exposure, length, interval_share = mean(tally.times_given), weights @ at.length, mean(tally.interval_tests)
+    occupied = np.where(interval_share > 0, interval_share, np.nan)
+    return Marginal(
+        pass_rate=float(weights @ at.pass_rate),
+        false_passes=float(weights @ (at.pass_rate * ~deserves_pass)),
+        false_fails=float(weights @ ((1 - at.pass_rate) * deserves_pass)),
+        reliability=float(1 - error_variance / score_variance) if score_variance > 1e-12 else 0.0,
+        decision_accuracy=float(weights @ at.accuracy),
+        decision_consistency=float(weights @ at.consistency),
+        mean_score=float(mean_score),
+        score_variance=float(score_variance),
+        length=float(length),
+        highest_exposure=float(exposure.max(initial=0)),
+        overlap=float((exposure**2).sum() / max(length, 1)),
+        exposure=exposure,
+        share_at_or_below=mean(tally.score_counts).cumsum()[: len(SCORE_EDGES)],
+        interval_share=interval_share,
+        interval_length=mean(tally.interval_lengths) / occupied,
+        interval_se=mean(tally.interval_errors) / occupied,
+    )
