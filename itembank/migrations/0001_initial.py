@@ -284,6 +284,8 @@ class Migration(migrations.Migration):
                 ('p', models.FloatField(blank=True, null=True)),
                 ('corrected_point_biserial', models.FloatField(blank=True, null=True)),
                 ('flags', models.JSONField(blank=True, default=list)),
+                ('decision', models.CharField(blank=True, choices=[('approve', 'Approved'), ('hold-back', 'Held back'), ('review', 'Sent to review')], max_length=20)),
+                ('decision_reason', models.TextField(blank=True)),
                 ('details', models.JSONField(blank=True, default=dict)),
                 ('administration', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='item_statistics', to='itembank.administration')),
                 ('revision', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='statistics', to='itembank.revision')),
