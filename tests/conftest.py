@@ -8,6 +8,7 @@ from django.core.management import call_command
 from itembank.actions.banks import create_bank, set_roles
 from itembank.actors import OPERATOR, Actor
 from itembank.guards import install
+from tests.browser import chromium, page  # noqa: F401
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""The admin site."""
+"""The site's pages. Higher apps add their own through `extensions` and `pages`."""

@@ -94,6 +94,8 @@ class RunKind:
     start_form_path: str = ""
     # An `ApprovalForm`, for a kind whose approval involves choices.
     approval_form_path: str = ""
+    # Such a report is only for those who may view candidates.
+    names_candidates: bool = False
 
     @property
     def runner(self) -> Runner[Any]:

@@ -22,8 +22,8 @@ INSTALLED_APPS = [
     "itembank",
     "analysis",
     "cat",
-    "unfold",
-    "django.contrib.admin",
+    "unfold.apps.BasicAppConfig",
+    "itembank.admin.config.SiteConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -101,6 +101,21 @@ STATICFILES_DIRS = [("plotly", PLOTLY_SCRIPT.parent)]
 # Files are served from the installed packages, so there is no `collectstatic` step.
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME / "media"
+
+_TEAL = ["f0fdfa", "ccfbf1", "99f6e4", "5eead4", "2dd4bf", "14b8a6", "0f766e", "115e59", "134e4a", "0b3b38", "042f2e"]
+UNFOLD = {
+    "SITE_TITLE": "Itembank",
+    "SITE_HEADER": "Itembank",
+    "SITE_SYMBOL": "stacks",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"/{STATIC_URL}itembank/icon.svg"}],
+    "STYLES": [f"/{STATIC_URL}itembank/reports.css", f"/{STATIC_URL}itembank/site.css"],
+    "COLORS": {
+        "primary": {
+            str(shade): f"#{code}" for shade, code in zip([50, *range(100, 1000, 100), 950], _TEAL, strict=True)
+        }
+    },
+}
 
 _LONGEST_RUN = 6 * 3600
 Q_CLUSTER = {

@@ -1,0 +1,67 @@
+"""How an app adds pages, panels, buttons and menu entries to the site."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponseBase
+
+from itembank.actors import Permission
+from itembank.reports.description import Block, Section
+
+Row = TypeVar("Row", bound=Model)
+# A string is HTML if it is marked safe, as `render_to_string` marks it, and otherwise text.
+Content = Section | Block | str
+
+
+@dataclass(frozen=True)
+class Button:
+    """A link at the top of a page. One that changes something at once must `post`."""
+
+    label: str
+    url: str
+    primary: bool = False
+    post: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    route: str
+    view: Callable[..., HttpResponseBase]
+    name: str
+
+
+@dataclass(frozen=True)
+class MenuEntry:
+    title: str
+    url_name: str
+    icon: str
+    permission: Permission
+
+
+PAGES: list[Page] = []
+PANELS: dict[type[Model], list[Callable[[HttpRequest, Any], Iterable[Content]]]] = defaultdict(list)
+BUTTONS: dict[type[Model], list[Callable[[HttpRequest, Any], Iterable[Button]]]] = defaultdict(list)
+MENU: dict[str, list[MenuEntry]] = {"Bank": [], "Tests": [], "Data": [], "Analysis": [], "Oversight": []}
+
+
+def register_page(route: str, view: Callable[..., HttpResponseBase], name: str) -> None:
+    """Serve `view` under /admin/ as "admin:NAME", behind the login. It must check the actor's permissions itself."""
+    PAGES.append(Page(route, view, name))
+
+
+def register_panel(model: type[Row], panel: Callable[[HttpRequest, Row], Iterable[Content]]) -> None:
+    """Add content to the page of each row of `model`."""
+    PANELS[model].append(panel)
+
+
+def register_button(model: type[Row], buttons: Callable[[HttpRequest, Row], Iterable[Button]]) -> None:
+    """Add none, one or several buttons to the page of each row of `model`."""
+    BUTTONS[model].append(buttons)
+
+
+def register_menu(group: str, title: str, url_name: str, icon: str, permission: Permission = Permission.VIEW) -> None:
+    """List "admin:URL_NAME" for those who have the permission in any bank. `icon` names a Material Symbol."""
+    MENU[group].append(MenuEntry(title, url_name, icon, permission))

@@ -1,0 +1,23 @@
+// Small behaviours that pages ask for with data attributes.
+(() => {
+  "use strict";
+
+  for (const form of document.querySelectorAll("form[data-submit-on-change]")) {
+    form.addEventListener("change", ({ target }) => target.matches("select") && form.requestSubmit());
+  }
+
+  // Follows an unfinished run, and reloads its page when it ends.
+  async function follow(panel) {
+    const reply = await fetch(panel.dataset.progress).catch(() => null);
+    if (reply?.redirected) return location.reload();
+    if (reply?.ok) {
+      const { ended, progress, step, unattended } = await reply.json();
+      if (ended) return location.reload();
+      panel.querySelector("progress").value = progress;
+      panel.querySelector("output").textContent = step;
+      panel.querySelector("[data-unattended]").hidden = !unattended;
+    }
+    setTimeout(follow, 500, panel);
+  }
+  document.querySelectorAll("[data-progress]").forEach(follow);
+})();
