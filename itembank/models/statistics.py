@@ -5,6 +5,12 @@ from itembank.models.items import Revision
 from itembank.models.sittings import Administration
 
 
+class Decision(models.TextChoices):
+    APPROVE = "approve", "Approved"
+    HOLD_BACK = "hold-back", "Held back"
+    REVIEW = "review", "Sent to review"
+
+
 class ItemStatistics(BankRecord):
     """What one run found about one item, stored so that pages never read responses."""
 
@@ -17,6 +23,9 @@ class ItemStatistics(BankRecord):
     p = models.FloatField(null=True, blank=True)
     corrected_point_biserial = models.FloatField(null=True, blank=True)
     flags = models.JSONField(default=list, blank=True)
+    # What a person made of the flags. The audit trail has who, and any earlier decision.
+    decision = models.CharField(max_length=20, choices=Decision, blank=True)
+    decision_reason = models.TextField(blank=True)
     details = models.JSONField(default=dict, blank=True)
 
     class Meta:
