@@ -3,7 +3,9 @@ from importlib import import_module
 from django.apps import AppConfig
 
 # Each of these registers its kinds of run, pages and panels when it is imported.
-REGISTRATIONS: list[str] = []
+REGISTRATIONS: list[str] = [
+    "cat.comparability.registration",
+]
 
 
 class CatConfig(AppConfig):

@@ -6,7 +6,8 @@ import numpy as np
 
 from analysis.irt.arrays import Floats
 from cat.engine.pool_statistics import Marginal, conditional, marginal
-from cat.engine.tally import SCORE_EDGES, Tally
+from cat.engine.scores import SCORE_EDGES
+from cat.engine.tally import Tally
 from cat.engine.weights import Weights
 
 

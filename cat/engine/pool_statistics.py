@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.irt.arrays import Floats, Integers
-from cat.engine.tally import SCORE_EDGES, Tally
+from cat.engine.scores import SCORE_EDGES, agreement
+from cat.engine.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,6 @@ def conditional(tally: Tally) -> Conditional:
         accuracy=np.where(tally.theta >= tally.pool.rules.cut, passing, 1 - passing),
         consistency=agreement(passing, passing),
     )
-
-
-def agreement(first: Floats, second: Floats) -> Floats:
-    """The chance of the same decision from two independent tests with these pass rates."""
-    return first * second + (1 - first) * (1 - second)
 
 
 def marginal(tally: Tally, weights: Floats) -> Marginal:

@@ -4,10 +4,8 @@ import numpy as np
 
 from analysis.irt.arrays import Floats
 from cat.engine.pool import Pool
+from cat.engine.scores import SCORE_EDGES
 from cat.engine.simulation import simulate
-
-# Score distributions are compared at these estimates.
-SCORE_EDGES = np.linspace(-6, 6, 481)
 
 
 class Tally:

@@ -1,0 +1,1 @@
+"""The pool comparability study, as a kind of run."""
