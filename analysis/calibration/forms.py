@@ -1,12 +1,10 @@
 from typing import Any
 
 from django import forms
-from django.utils.html import escape
 
 from analysis.irt.linking.methods import CALIBRATION_METHODS
-from itembank.errors import name_some
 from itembank.models import Administration
-from itembank.runs.forms import ApprovalForm, SelectionField, StartForm
+from itembank.runs.forms import SelectionField, StartForm
 
 MODEL_CHOICES = [
     ("rasch", "Rasch"),
@@ -69,19 +67,3 @@ class CalibrationForm(StartForm):
         settings = super().run_settings()
         method = settings.pop("method", None)
         return {**settings, "link": {"method": method}}
-
-
-class CalibrationApprovalForm(ApprovalForm):
-    flagged_anchors = forms.ChoiceField(
-        widget=forms.RadioSelect,
-        choices=[("drop", "Drop them and link again; they get new values"), ("keep", "Keep them in the link")],
-    )
-    reason = forms.CharField(required=False, help_text="Recorded with the approval.")
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        link = self.run.result["link"]
-        if link and link["flagged"] and not self.run.settings["link"]["flagged_anchors"]:
-            self.fields["flagged_anchors"].help_text = "Flagged: " + escape(name_some(link["flagged"]))
-        else:
-            del self.fields["flagged_anchors"]

@@ -1,4 +1,11 @@
+from collections.abc import Iterable
+
+from django.http import HttpRequest
+
 from itembank.actors import Permission
+from itembank.admin.extensions import Button, register_button
+from itembank.admin.pages import start_buttons
+from itembank.models import Administration
 from itembank.runs.kinds import RunKind, register_kind
 from itembank.runs.warming import register_warmer
 
@@ -10,7 +17,14 @@ register_kind(
         permission=Permission.ANALYSE,
         runner_path="analysis.calibration.runner.CalibrationRunner",
         start_form_path="analysis.calibration.forms.CalibrationForm",
-        approval_form_path="analysis.calibration.forms.CalibrationApprovalForm",
+        approval_form_path="analysis.linking.forms.LinkApprovalForm",
     )
 )
 register_warmer("analysis.calibration.warming.warm")
+
+
+def _calibrate_button(request: HttpRequest, administration: Administration) -> Iterable[Button]:
+    return start_buttons(request, administration.bank, "calibration", "Calibrate", administrations=administration.code)
+
+
+register_button(Administration, _calibrate_button)

@@ -8,7 +8,7 @@ import numpy as np
 from analysis import irt
 from analysis.calibration.fit import Fit
 from analysis.calibration.settings import CalibrationSettings
-from analysis.linking.step import link_sections
+from analysis.linking.report import link_sections
 from analysis.loading.parameters import load_versions
 from itembank.errors import name_some
 from itembank.links import item_links

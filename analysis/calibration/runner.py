@@ -4,7 +4,9 @@ from typing import Any
 from analysis.calibration.report import calibration_report
 from analysis.calibration.settings import CalibrationSettings
 from analysis.calibration.source import FitSource
-from analysis.linking.step import LinkedFit, fit_onto_scale, settle_link
+from analysis.linking.approval import settle_link
+from analysis.linking.record import link_summary
+from analysis.linking.step import LinkedFit, fit_onto_scale
 from analysis.loading.parameters import new_version
 from itembank.actions.parameters import make_current
 from itembank.actors import Actor
@@ -38,7 +40,9 @@ class CalibrationRunner(Runner[CalibrationSettings]):
                 "thresholds": job.bank.thresholds,
                 "last_scoring_rule": last_rule,
             },
-            input_hash=content_hash(fit.input_hash, linked.link and source.common.input_hash),
+            input_hash=content_hash(
+                fit.input_hash, linked.link and (source.common.input_hash, linked.link["other_input"])
+            ),
             warnings=[*warnings, *fit.warnings, *linked.warnings],
             store=lambda run: _propose(run, linked),
         )
@@ -46,7 +50,7 @@ class CalibrationRunner(Runner[CalibrationSettings]):
     def approve(self, actor: Actor, run: Run, choices: Mapping[str, Any]) -> Run:
         if not run.result["fit"]["facts"]["converged"]:
             raise Refusal(f"{run} did not converge, so it cannot be approved.")
-        _check_keys_unchanged(run)
+        check_keys_unchanged(run)
         settled = settle_link(actor, run, choices)
         if settled == run:
             make_current(actor, run)
@@ -63,7 +67,7 @@ class CalibrationRunner(Runner[CalibrationSettings]):
             "groups": [
                 {key: group[key] for key in ("name", "candidates", "mean", "variance")} for group in fit["groups"]
             ],
-            "link": link and {key: link[key] for key in ("method", "slope", "intercept", "anchors")},
+            "link": link and link_summary(link),
             "flagged_anchors": link["flagged"] if link else [],
             "held_back": sorted(fit["held_back"]),
         }
@@ -87,7 +91,7 @@ def _last_scoring_rule(bank: Bank) -> int:
     return max((rule.pk for rule in rules_in_force(bank).values()), default=0)
 
 
-def _check_keys_unchanged(run: Run) -> None:
+def check_keys_unchanged(run: Run) -> None:
     """Estimates that were made under a key which has since been corrected describe the wrong scores."""
     corrected = {
         lineage for lineage, rule in rules_in_force(run.bank).items() if rule.pk > run.result["last_scoring_rule"]

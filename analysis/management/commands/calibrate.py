@@ -21,6 +21,10 @@ class Command(RunCommand):
         parser.add_argument("--link", type=str.lower, choices=CALIBRATION_METHODS)
         parser.add_argument("--flagged-anchors", choices=["keep", "drop"])
         parser.add_argument(
+            "--common-items", choices=["keep", "average"], default="keep", help="What values the anchors end with."
+        )
+        parser.add_argument("--reason", default="", help="Recorded with the choice of anchors.")
+        parser.add_argument(
             "--exclude-anchor", action="append", default=[], metavar="ITEM", help="Give this common item new values."
         )
         parser.add_argument(
@@ -47,5 +51,7 @@ class Command(RunCommand):
                 "method": options["link"],
                 "flagged_anchors": options["flagged_anchors"],
                 "exclude": options["exclude_anchor"],
+                "common_items": options["common_items"],
+                "reason": options["reason"],
             },
         }
