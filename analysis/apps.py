@@ -4,7 +4,12 @@ from django.apps import AppConfig
 
 # Each of these registers its kinds of run, pages and panels when it is imported.
 REGISTRATIONS = [
+    "analysis.item_analysis.registration",
     "analysis.calibration.registration",
+    "analysis.parameters.registration",
+    "analysis.linking.registration",
+    "analysis.scoring.registration",
+    "analysis.equating.registration",
 ]
 
 

@@ -37,10 +37,9 @@ def check_equity(equivalents: Floats, new: Items, base: Items, theta: Floats) ->
     return Equity(theta, mean - base_mean, np.sqrt(variance) - np.sqrt(base_variance))
 
 
-def check_symmetry(equivalents: Floats, reverse: Floats) -> Floats:
-    """The table less the inverse of `reverse`, the base form's equating to the new; NaN outside that one's range."""
-    scores = np.arange(len(equivalents))
-    return equivalents - np.interp(scores, reverse, np.arange(len(reverse)), left=np.nan, right=np.nan)
+def check_symmetry(equivalents: Floats, returned: Floats) -> Floats:
+    """What a round trip changes. `returned` is the base form equated to the new one, `at` the equivalents."""
+    return np.interp(returned, np.arange(len(equivalents)), equivalents) - equivalents
 
 
 def check_invariance(equivalents: Floats, by_group: Mapping[str, Floats], sizes: Mapping[str, float]) -> Invariance:

@@ -23,6 +23,7 @@ def equate_classically(
     weight: float | None = None,
     replications: int = 0,
     seed: int = 0,
+    at: Floats | None = None,
 ) -> Equating:
     """Equate the design's new form to its base form, by the formulas of Kolen and Brennan (2004).
 
@@ -33,23 +34,24 @@ def equate_classically(
     `degree` presmooths the frequencies of a percentile method by a log-linear model that keeps that many moments.
     `weight` is the new form's group's share of the synthetic population; by default, its share of the candidates.
     `replications` gives bootstrap errors. Without them, only unsmoothed `equipercentile` for random groups has
-    errors, from Lord's formula.
+    errors, from Lord's formula. `at` equates these scores in place of every raw score.
     """
     _check(design, method, degree, weight, replications)
     share = design.new.sum() / (design.new.sum() + design.base.sum()) if weight is None else weight
+    scores = np.arange(len(design.new), dtype=float) if at is None else at
     tables = (design.new, design.base)
     smoothers = [] if degree is None else [LogLinear(table, design.possible(table), degree) for table in tables]
 
     def convert(sample: EquatingDesign) -> Floats:
         if smoothers:
             sample = replace(sample, new=smoothers[0].smooth(sample.new), base=smoothers[1].smooth(sample.base))
-        return _equivalents(sample, method, share)
+        return _equivalents(sample, method, share, scores)
 
     equivalents, errors = convert(design), None
     if replications:
-        errors = _bootstrap(design, convert, replications, seed)
+        errors = np.broadcast_to(_bootstrap(design, convert, replications, seed), scores.shape)
     elif (method, degree, design.name) == ("equipercentile", None, "random groups"):
-        errors = equipercentile_errors(design.new[:, 0], design.base[:, 0])
+        errors = equipercentile_errors(design.new[:, 0], design.base[:, 0], scores)
     return Equating(method, equivalents, errors=errors)
 
 
@@ -65,22 +67,21 @@ def _check(design: EquatingDesign, method: str, degree: int | None, weight: floa
         raise Refusal(f"The bootstrap takes from 2 to {MAX_REPLICATIONS:,} replications, not {replications:,}.")
 
 
-def _equivalents(design: EquatingDesign, method: str, weight: float) -> Floats:
+def _equivalents(design: EquatingDesign, method: str, weight: float, scores: Floats) -> Floats:
     new, base = design.new, design.base
-    scores = np.arange(len(new), dtype=float)
     match method:
         case "identity":
             return scores * (len(base) - 1) / (len(new) - 1)
         case "circle-arc":
             return _circle_arc(design, scores)
         case "equipercentile":
-            return equipercentile(new[:, 0], base[:, 0])
+            return equipercentile(new[:, 0], base[:, 0], scores)
         case "chained-equipercentile":
-            on_anchor = equipercentile(new.sum(axis=1), new.sum(axis=0))
+            on_anchor = equipercentile(new.sum(axis=1), new.sum(axis=0), scores)
             return equipercentile(base.sum(axis=0), base.sum(axis=1), on_anchor)
         case "frequency-estimation":
             anchors = weight * new.sum(axis=0) / new.sum() + (1 - weight) * base.sum(axis=0) / base.sum()
-            return equipercentile(_reweighted(new, anchors), _reweighted(base, anchors))
+            return equipercentile(_reweighted(new, anchors), _reweighted(base, anchors), scores)
     slope, intercept = _line(design, method, weight)
     return slope * scores + intercept
 
@@ -109,7 +110,8 @@ def _circle_arc(design: EquatingDesign, scores: Floats) -> Floats:
     """Livingston and Kim's (2009) simplified arc, through both ends of the scales and the equated mean."""
     new, base = linear.moments(design.new), linear.moments(design.base)
     slope, intercept = (linear.chained if design.has_anchor else linear.mean)(new, base)
-    top, ratio = scores[-1], (len(design.base) - 1) / scores[-1]
+    top = len(design.new) - 1
+    ratio = (len(design.base) - 1) / top
     rise = (slope - ratio) * new.mean + intercept
     if abs(rise) < 1e-9:
         return ratio * scores
@@ -130,4 +132,4 @@ def _bootstrap(
             tables.append(convert(design.resampled(rng)))
         except Refusal:
             continue
-    return np.std(tables, axis=0, ddof=1) if len(tables) >= 0.95 * replications else np.full(len(design.new), np.nan)
+    return np.std(tables, axis=0, ddof=1) if len(tables) >= 0.95 * replications else np.array([np.nan])

@@ -5,22 +5,21 @@ import numpy as np
 from analysis.irt.arrays import Floats
 
 
-def equipercentile(new: Floats, base: Floats, scores: Floats | None = None) -> Floats:
-    """The base scores with the same percentile ranks as `scores`, which default to every whole score.
+def equipercentile(new: Floats, base: Floats, scores: Floats) -> Floats:
+    """The base scores with the same percentile ranks as `scores`.
 
     `new` and `base` are frequencies with any totals. A rank that falls in a gap of the base distribution takes
     the gap's middle; ranks of 0 and 100 take the ends of the scale.
     """
     new, base = new / new.sum(), base / base.sum()
-    scores = np.arange(len(new), dtype=float) if scores is None else scores
     # Each half is counted from its own end, since 1 - p loses the tiny tails of a long test.
     below, above = _share_below(new, scores), _share_below(new[::-1], len(new) - 1 - scores)
     return np.where(below <= above, _score_at(base, below), len(base) - 1 - _score_at(base[::-1], above))
 
 
-def equipercentile_errors(new: Floats, base: Floats) -> Floats:
+def equipercentile_errors(new: Floats, base: Floats, scores: Floats) -> Floats:
     """Lord's (1982) standard errors for random groups without smoothing, from counts."""
-    rank = _share_below(new / new.sum(), np.arange(len(new), dtype=float))
+    rank = _share_below(new / new.sum(), scores)
     upper = np.cumsum(base) / base.sum()
     step = np.minimum(np.searchsorted(upper, rank, side="right"), np.flatnonzero(base)[-1])
     share = base[step] / base.sum()

@@ -12,10 +12,10 @@ from analysis.irt.items import Items
 from analysis.irt.population import Population
 from analysis.irt.scores import Scores
 from analysis.irt.scoring import kernels
+from analysis.irt.scoring.methods import ESTIMATORS
 from analysis.irt.scoring.prior import fine_prior, logarithm, mean_and_sd, normal_parameters
 from itembank.errors import Refusal
 
-ESTIMATORS = ("eap", "map", "ml", "wle")
 CANDIDATES_PER_TASK = 1024
 PRIOR_WIDTHS = (7.0, 28.0, 112.0)  # in standard deviations
 MAX_MASS_AT_EDGE = 1e-7

@@ -21,8 +21,8 @@ class ReportedScale(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    slope: float = Field(100.0, gt=0)
-    intercept: float = 500.0
+    slope: float = Field(10.0, gt=0)
+    intercept: float = 50.0
     step: float = Field(1.0, ge=1e-6)
     floor: float | None = None
     ceiling: float | None = None

@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analysis.irt.arrays import Floats
 from analysis.irt.items import Items
 from analysis.irt.population import Population
 from analysis.irt.scoring.abilities import Abilities, peak_information
+from analysis.irt.scoring.methods import TABLE_METHODS
 from analysis.irt.scoring.prior import fine_prior
 from analysis.irt.scoring.true_scores import (
     expected_score,
@@ -17,7 +19,6 @@ from analysis.irt.scoring.true_scores import (
 from analysis.irt.summed_scores import score_distribution
 from itembank.errors import Refusal
 
-TABLE_METHODS = ("true-score", "eap")
 # How far inside the curve's range an extreme score is placed, in raw score points.
 EXTREME_MARGIN = 0.3
 
@@ -55,3 +56,20 @@ def abilities_at_scores(items: Items, scores: ArrayLike) -> Abilities:
     theta = theta_at_score(items, np.clip(scores, lowest + margin, highest - margin), grid)
     _, variance, slope = score_moments(items, theta)
     return Abilities(theta, np.sqrt(variance) / slope)
+
+
+def fit_population(items: Items, counts: Floats) -> tuple[float, float]:
+    """The mean and SD of the normal population that best explains these counts of raw scores, by EM."""
+    seen, table = counts > 0, summed_score_table(items)
+    shares = counts[seen] / counts.sum()
+    theta = np.linspace(table.theta[seen].min() - 3, table.theta[seen].max() + 3, 401)
+    likelihood = score_distribution(items, theta).T[seen] + np.finfo(float).tiny
+    mean, sd = shares @ table.theta[seen], np.ptp(theta) / 4
+    for _ in range(500):
+        joint = likelihood * np.exp(-(((theta - mean) / sd) ** 2) / 2)
+        fitted = Population.weighted(theta, (shares / joint.sum(axis=1)) @ joint)
+        change = abs(fitted.mean - mean) + abs(fitted.sd - sd)
+        mean, sd = fitted.mean, max(fitted.sd, theta[1] - theta[0])
+        if change < 1e-6:
+            break
+    return mean, sd

@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 
 from analysis.irt.arrays import Floats
 from analysis.irt.items import Items
+from analysis.irt.scoring.methods import RESPONSE_PROBABILITY
 from analysis.irt.scoring.score_tables import abilities_at_scores
 from analysis.irt.scoring.true_scores import expected_score, score_moments, theta_at_score
 from itembank.errors import Refusal, name_some
-
-RESPONSE_PROBABILITY = 2 / 3
 
 
 @dataclass(frozen=True)

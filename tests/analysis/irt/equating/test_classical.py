@@ -94,6 +94,13 @@ def test_an_external_anchor_recovers_the_true_equating(method):
     assert found[10:18] == pytest.approx(irt.equate(NEW, BASE, "observed-score").equivalents[10:18], abs=0.5)
 
 
+@pytest.mark.parametrize("method", ["tucker", "levine", "chained-equipercentile", "frequency-estimation"])
+def test_a_round_trip_changes_nothing(method):
+    forward = irt.equate_classically(neat(), method).equivalents
+    returned = irt.equate_classically(neat().reversed(), method, at=forward).equivalents
+    assert irt.check_symmetry(forward, returned)[2:] == pytest.approx(0, abs=1e-6)
+
+
 def test_a_single_group_resamples_pairs_and_so_has_smaller_errors():
     pairs = irt.tally(totals(np.random.default_rng(0).normal(size=1000), 1, NEW, BASE), [30, 31])
     single = irt.equate_classically(irt.EquatingDesign.single_group(pairs), "mean", replications=500)

@@ -72,9 +72,10 @@ def test_a_score_exactly_at_chance_has_no_theta():
 def test_checks_pass_parallel_forms_and_expose_unequal_ones():
     base, theta = make_items(["rasch"] * 40), np.linspace(-2, 2, 9)
     parallel, short = make_items(["rasch"] * 40, seed=1), make_items(["rasch"] * 10, seed=1, shift=1.5)
-    forward, reverse = irt.equate(parallel, base).equivalents, irt.equate(base, parallel).equivalents
-    assert np.nanmax(abs(irt.check_symmetry(forward, reverse))) < 0.02
-    assert np.nanmax(abs(irt.check_symmetry(forward + 1, reverse))) == pytest.approx(1, abs=0.02)
+    forward = irt.equate(parallel, base).equivalents
+    returned = irt.equate(base, parallel, at=forward).equivalents
+    assert irt.check_symmetry(forward, returned) == pytest.approx(0, abs=1e-6)
+    assert irt.check_symmetry(forward, returned + 1)[20] == pytest.approx(1, abs=0.1)
     fair = irt.check_equity(forward, parallel, base, theta)
     assert abs(np.array([fair.mean_difference, fair.sd_difference])).max() < 0.2
     assert irt.check_equity(irt.equate(short, base).equivalents, short, base, theta).sd_difference.min() > 1

@@ -46,7 +46,7 @@ def test_the_reported_score_always_agrees_with_the_level(step, seed):
 
 def test_a_scale_that_cannot_show_a_fail_is_refused():
     with pytest.raises(Refusal, match="above the scale's floor"):
-        irt.ReportedScale(floor=500).report([0.0], [-0.5])
+        irt.ReportedScale(floor=50).report([0.0], [-0.5])
 
 
 def test_reliability_and_classification_match_simulated_retests():

@@ -1,0 +1,1 @@
+"""Equating forms, and the conversion tables that score them."""

@@ -1,0 +1,1 @@
+"""Scoring administrations, and setting the standards that they are scored against."""

@@ -1,0 +1,83 @@
+"""Downloads, buttons and panels for scores and passing standards."""
+
+from collections.abc import Iterator
+from io import BytesIO
+
+from django.http import FileResponse, HttpRequest
+from django.urls import reverse
+
+from analysis.scoring.reporting import Standard
+from itembank.actors import Actor, Permission
+from itembank.admin.extensions import Button
+from itembank.admin.pages import find_or_404, link_to, start_buttons
+from itembank.models import Administration, Bank, Exam, Form, Result, Run
+from itembank.reports.description import Section, Table
+
+FILE_TYPES = {"csv": "CSV", "xlsx": "Excel"}
+
+
+def download(name: str, content: bytes) -> FileResponse:
+    return FileResponse(BytesIO(content), as_attachment=True, filename=name)
+
+
+def download_scores(request: HttpRequest, pk: int, suffix: str) -> FileResponse:
+    # Imported on use, here and below, so that loading the site loads no mathematics.
+    from analysis.scoring.files import export_scores
+
+    administration = find_or_404(request, Administration.objects.all(), Permission.VIEW_CANDIDATES, pk=pk)
+    name = f"{administration.code}-scores.{suffix}"
+    return download(name, export_scores(Actor.of(request), administration, name)[0])
+
+
+def download_booklet(request: HttpRequest, pk: int) -> FileResponse:
+    from analysis.scoring.files import export_booklet
+
+    form = find_or_404(request, Form.objects.all(), Permission.ANALYSE, pk=pk)
+    name = f"{form.code}-booklet.csv"
+    return download(name, export_booklet(Actor.of(request), form, name))
+
+
+def administration_buttons(request: HttpRequest, administration: Administration) -> Iterator[Button]:
+    if not (administration.exam_id and administration.is_adaptive):
+        yield from start_buttons(request, administration.bank, "scoring", "Score", administration=administration.code)
+    yield from _score_file_buttons(request, administration)
+
+
+def run_buttons(request: HttpRequest, run: Run) -> Iterator[Button]:
+    if run.kind == "scoring":
+        yield from _score_file_buttons(request, run.administrations.get())
+
+
+def _score_file_buttons(request: HttpRequest, administration: Administration) -> Iterator[Button]:
+    may_see = Actor.of(request).can(Permission.VIEW_CANDIDATES, administration.bank)
+    if may_see and Result.objects.filter(sitting__administration=administration).exists():
+        for suffix, title in FILE_TYPES.items():
+            yield Button(f"Score file ({title})", reverse("admin:score_file", args=[administration.pk, suffix]))
+
+
+def form_buttons(request: HttpRequest, form: Form) -> Iterator[Button]:
+    if form.frozen_at and (start := start_buttons(request, form.bank, "standard", "Set a standard", form=form.code)):
+        yield from start
+        yield Button("Bookmark booklet", reverse("admin:ordered_booklet", args=[form.pk]))
+
+
+def exam_buttons(request: HttpRequest, exam: Exam) -> list[Button]:
+    return start_buttons(request, exam.bank, "standard", "Set a standard", exam=exam.code)
+
+
+def standards_panel(request: HttpRequest, owner: Bank | Exam) -> Iterator[Section]:
+    standards = owner.standards.select_related("exam", "run").defer("run__result", "run__settings")
+    rows = [
+        [
+            stored.effective_from.isoformat(),
+            link_to(stored.exam) or "Fixed forms",
+            stored.cut,
+            f"{Standard.of(stored).passing_score:g}",
+            ", ".join(Standard.of(stored).level_names[1:]),
+            link_to(stored.run),
+        ]
+        for stored in standards.order_by("-effective_from", "-pk")
+    ]
+    if rows:
+        columns = ["From", "Applies to", "Cut", "Reported as", "Levels", "Set by"]
+        yield Section("Passing standards", [Table("Newest first", columns, rows)])

@@ -1,0 +1,166 @@
+"""The run that scores an administration and stores a result for each sitting."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from analysis import irt
+from analysis.loading.responses import Responses, load_responses
+from analysis.scoring.candidates import SittingScores, score_booklets, score_form
+from analysis.scoring.fixed_form import FixedForm
+from analysis.scoring.report import scoring_report
+from analysis.scoring.reporting import Standard
+from analysis.scoring.results import newest_results
+from analysis.scoring.statistics import group_statistics
+from itembank.errors import Refusal
+from itembank.models import Administration, ConversionTable, PassingStandard, Result, Run
+from itembank.models.exams import standard_in_force
+from itembank.plain import content_hash, plain
+from itembank.reports.description import Report
+from itembank.runs.kinds import Job, Outcome, Runner, RunSettings, Scope
+from itembank.selection import Selection
+
+# It is always finite, and a candidate's score does not depend on who else sat.
+DEFAULT_ESTIMATOR = "wle"
+
+
+class ScoringSettings(RunSettings):
+    administration: str
+    selection: Selection = Selection()
+    estimator: Literal["eap", "map", "ml", "wle"] | None = None
+    prior_mean: float = 0.0
+    prior_sd: float = Field(1.0, gt=0)
+    reference_form: str | None = None
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What an administration is scored with."""
+
+    administration: Administration
+    fixed: FixedForm | None
+    standard: PassingStandard | None
+    table: ConversionTable | None
+    reference: FixedForm | None
+
+
+class ScoringRunner(Runner[ScoringSettings]):
+    settings_class = ScoringSettings
+
+    def scope(self, job: Job[ScoringSettings]) -> Scope:
+        administration = _basis(job).administration
+        return Scope(administration.code, administrations=[administration])
+
+    def compute(self, job: Job[ScoringSettings]) -> Outcome:
+        settings, basis = job.settings, _basis(job)
+        job.progress(0.05, "Reading responses")
+        responses = load_responses([basis.administration], settings.selection)
+        job.progress(0.4, "Scoring")
+        estimator, prior = (
+            settings.estimator or DEFAULT_ESTIMATOR,
+            irt.Population.normal(settings.prior_mean, settings.prior_sd),
+        )
+        if basis.fixed:
+            scores = score_form(basis.fixed, responses, basis.table, estimator, prior)
+        else:
+            scores = score_booklets(responses, estimator, prior)
+        method = basis.table.run.result["method"] if basis.table else estimator
+        standard = basis.standard and Standard.of(basis.standard)
+        rows = list(_result_rows(basis, responses, scores))
+        markings = basis.fixed.markings if basis.fixed else []
+        rules = {marking.rule.pk for marking in [*markings, *(c.marking for c in responses.columns)] if marking.rule}
+        result = {
+            "sittings": len(rows),
+            "scored": sum(row["theta"] is not None or row["raw_score"] is not None for row in rows),
+            "form": basis.fixed and basis.fixed.form.code,
+            "table": basis.table and str(basis.table),
+            "estimator": None if basis.table else estimator,
+            "standard": standard
+            and {"name": str(basis.standard), "cut": standard.cut, "score": standard.passing_score},
+            "parameter_versions": scores.parameters.version_ids,
+            "scoring_rules": sorted(rules),
+            "changes": _changes(basis.administration, rows),
+            "group": group_statistics(scores, method, basis.fixed, basis.table, standard),
+        }
+        job.progress(0.7, "Storing results")
+
+        def store(run: Run) -> None:
+            shared = {"run": run, "standard": basis.standard, "conversion_table": basis.table}
+            Result.objects.bulk_create(Result(**row, **shared) for row in rows)
+
+        inputs = content_hash(
+            responses.input_hash, scores.parameters.input_hash, standard, basis.table and basis.table.rows
+        )
+        return Outcome(result, inputs, [*scores.warnings, *_warnings(basis)], store)
+
+    def report(self, run: Run) -> Report:
+        return scoring_report(run)
+
+    def summary(self, run: Run) -> dict[str, Any]:
+        group = run.result["group"]
+        found = {name: run.result[name] for name in ("sittings", "scored", "table", "estimator", "changes")}
+        return found | {name: group.get(name) for name in ("pass_rate", "reliability", "decisions")}
+
+
+def _basis(job: Job[ScoringSettings]) -> Basis:
+    settings = job.settings
+    administration = job.actor.find(job.bank.administrations.all(), code=settings.administration)
+    if administration.exam_id and administration.is_adaptive:
+        raise Refusal(f"The sittings of {administration} were scored as they were delivered. Export their scores.")
+    reference = None
+    if settings.reference_form:
+        reference = FixedForm.load(job.actor.find(job.bank.forms.all(), code=settings.reference_form))
+    if administration.form is None:
+        return Basis(administration, None, None, None, reference)
+    fixed, standard = FixedForm.load(administration.form), standard_in_force(job.bank, None, administration.held_on)
+    table = fixed.table_under(standard)
+    if table and settings.estimator:
+        raise Refusal(f"{fixed.form} is scored by its approved conversion table, so leave the estimator out.")
+    return Basis(administration, fixed, standard, table, reference)
+
+
+def _result_rows(basis: Basis, responses: Responses, scores: SittingScores) -> Iterator[dict[str, Any]]:
+    theta = scores.abilities.theta
+    columns: dict[str, Any] = {
+        "sitting_id": responses.sitting_ids,
+        "raw_score": [None if raw is None else int(raw) for raw in plain(scores.raw)],
+        "theta": plain(theta),
+        "se": plain(scores.abilities.se),
+    }
+    details: dict[str, Any] = {}
+    if basis.standard:
+        standard = Standard.of(basis.standard)
+        columns["reported_score"] = plain(standard.reported(theta))
+        columns["passed"] = np.where(np.isnan(theta), None, standard.passes(theta)).tolist()  # type: ignore[call-overload]
+        if standard.reporting.levels:
+            details["level"] = standard.levels(theta)
+    if basis.table and basis.table.run.result["base"]:
+        details["equated_score"] = [
+            raw is not None and basis.table.rows[raw]["equated"] for raw in columns["raw_score"]
+        ]
+    if basis.reference:
+        details["reference_score"] = plain(irt.expected_score(basis.reference.items, theta).round(4))
+    if scores.subscores:
+        parts = [(s.raw, s.possible, s.abilities.theta, s.abilities.se) for s in scores.subscores.values()]
+        by_sitting = plain(np.round(parts, 4).transpose(2, 0, 1))
+        details["subscores"] = [dict(zip(scores.subscores, areas, strict=True)) for areas in by_sitting]
+    for sitting, values in enumerate(zip(*columns.values(), strict=True)):
+        row = dict(zip(columns, values, strict=True))
+        has_score = row["theta"] is not None or row["raw_score"] is not None
+        yield row | {"details": {name: cells[sitting] for name, cells in details.items() if has_score}}
+
+
+def _changes(administration: Administration, rows: list[dict[str, Any]]) -> dict[str, int]:
+    """How this scoring differs from each sitting's previous result."""
+    earlier = dict(newest_results(administration).values_list("sitting", "passed"))
+    pairs = [(earlier[row["sitting_id"]], row.get("passed")) for row in rows if row["sitting_id"] in earlier]
+    return {"rescored": len(pairs), "now_pass": pairs.count((False, True)), "now_fail": pairs.count((True, False))}
+
+
+def _warnings(basis: Basis) -> list[str]:
+    if basis.fixed and not basis.standard:
+        return [f"No passing standard was in force on {basis.administration.held_on}, so nobody passes or fails."]
+    return []
