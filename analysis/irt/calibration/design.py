@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from analysis.irt.arrays import Flags, Integers
 from analysis.irt.compiled import kernel
 from analysis.irt.items import Items
-from analysis.irt.scores import Scores
+from analysis.irt.scores import MAX_SCORE, Scores
 from itembank.errors import Refusal, name_some
 from itembank.thresholds import Thresholds
 
@@ -99,6 +99,7 @@ def checked_sample(
         raise Refusal(f"Each item needs a code of its own. Repeated: {name_some(repeated)}.")
     if not len(scores.items):
         raise Refusal("There are no responses.")
+    _check_layout(scores)
     anchors = Items([]) if anchors is None else anchors
     if groups is None:
         return Sample(scores, names, ("all",), np.zeros(scores.candidate_count, dtype=np.int64), anchors)
@@ -112,6 +113,17 @@ def checked_sample(
     return Sample(scores, names, tuple(positions), membership, anchors)
 
 
+def _check_layout(scores: Scores) -> None:
+    """Kernels trust these arrays as indices, and they may have been put together by hand."""
+    starts, items, values = scores.starts, scores.items, scores.values
+    if not (starts[0] == 0 and starts[-1] == len(items) == len(values) and (np.diff(starts) >= 0).all()):
+        raise Refusal("The starts of the scores must rise from 0 to the number of responses.")
+    if min(items.min(), values.min()) < 0 or items.max() >= scores.item_count or values.max() > MAX_SCORE:
+        raise Refusal(
+            f"Each response needs an item from 0 to {scores.item_count - 1} and a score from 0 to {MAX_SCORE}."
+        )
+
+
 def describe_sample(sample: Sample, usable: Flags) -> Design:
     """Only `usable` items count as links."""
     scores, codes = sample.scores, np.array(sample.codes, dtype=object)
@@ -121,7 +133,7 @@ def describe_sample(sample: Sample, usable: Flags) -> Design:
     examples, row_of_candidate, sizes = np.unique(booklets, return_index=True, return_inverse=True, return_counts=True)[
         1:
     ]
-    by_group = _count(scores.starts, scores.items, examples, sample.membership[examples], sizes, len(codes))
+    by_group = count_responses(scores.starts, scores.items, examples, sample.membership[examples], sizes, len(codes))
     seen = (by_group > 0) & usable
     answered = set(codes[by_group.any(axis=0)])
     if unanswered := [code for code in sample.anchors.codes if code not in answered]:
@@ -130,7 +142,7 @@ def describe_sample(sample: Sample, usable: Flags) -> Design:
         raise Refusal(f"These groups have no responses to an item that can be estimated: {name_some(empty)}.")
     _check_connected(_components(scores.starts, scores.items, examples, usable), seen.any(axis=0), anchored, codes)
     rows, row_of_booklet = _rows(sample, examples)
-    by_row = _count(scores.starts, scores.items, examples, row_of_booklet, sizes, len(codes))
+    by_row = count_responses(scores.starts, scores.items, examples, row_of_booklet, sizes, len(codes))
     columns = _blocks(by_row, anchored)
     common = (seen.astype(np.float32) @ seen.T.astype(np.float32)).astype(np.int64)
     return Design(
@@ -223,10 +235,10 @@ def _fingerprints(starts: Integers, items: Integers, salts: Integers) -> Integer
 
 
 @kernel()
-def _count(
+def count_responses(
     starts: Integers, items: Integers, examples: Integers, rows: Integers, sizes: Integers, item_count: int
 ) -> Integers:
-    """Rows x items, from one example candidate of each booklet."""
+    """Rows x items, from example candidates who each stand for `sizes` candidates in one of the `rows`."""
     counts = np.zeros((rows.max() + 1, item_count), dtype=np.int32)
     for booklet, candidate in enumerate(examples):
         for response in range(starts[candidate], starts[candidate + 1]):

@@ -12,9 +12,10 @@ from analysis.irt.arrays import Flags, Floats, Progress
 from analysis.irt.calibration import information
 from analysis.irt.calibration.batch import Scale
 from analysis.irt.calibration.design import Sample, checked_sample, describe_sample
+from analysis.irt.calibration.expansion import ExpandedStep
 from analysis.irt.calibration.latent import MAX_POINTS, GroupBatch
 from analysis.irt.calibration.likelihood import Likelihood, Point, batch_items, joined
-from analysis.irt.calibration.optimiser import ExpandedStep, Solution, maximise
+from analysis.irt.calibration.optimiser import Solution, maximise
 from analysis.irt.calibration.plan import Key, PlannedItem, plan_items
 from analysis.irt.calibration.priors import GUESSING_PRIOR, Prior
 from analysis.irt.calibration.result import Calibration, Group

@@ -12,8 +12,8 @@ import numpy as np
 
 from analysis.irt.arrays import Flags, Floats, Integers
 from analysis.irt.calibration.likelihood import Likelihood, Point, joined
-from analysis.irt.calibration.optimiser import ExpandedStep, multiply_blocks
 from analysis.irt.calibration.posterior import Responses, posterior, shares
+from analysis.irt.calibration.slow_directions import FLAT, with_slow_directions
 from analysis.irt.compiled import kernel, map_threads
 
 MAX_FULL_PARAMETERS = 1200
@@ -21,8 +21,6 @@ MAX_FULL_WORK = 3e10  # candidates x parameters squared
 _MAX_DEGREE = 24
 _CANDIDATES_AT_ONCE = 128
 _NUDGE = 1e-5
-_MAX_DIRECTIONS = 80
-_FLAT = 1e-6  # the share of its complete-data information under which a direction counts as undetermined
 
 
 class ScoreTable(NamedTuple):
@@ -50,7 +48,7 @@ def covariances(likelihood: Likelihood, point: Point, free: Flags) -> list[Float
     for block, own in zip(complete, columns, strict=True):
         within = np.cumsum(own >= 0, axis=1) - 1
         blocks.append(_own_inverse(block - missing[own[:, :, None], within[:, None, :]], block, own >= 0))
-    return _with_slow_directions(likelihood, point, blocks)
+    return with_slow_directions(likelihood, point, blocks)
 
 
 def _complete_information(likelihood: Likelihood, point: Point, index: int, free: Flags) -> Floats:
@@ -91,8 +89,8 @@ def _missing_information(
     def sum_share(share: tuple[int, int]) -> Floats:
         total = np.zeros(shape)
         projections = np.zeros((_CANDIDATES_AT_ONCE * _MAX_DEGREE if full else 0, shape[0]))
-        for first in range(*share, _CANDIDATES_AT_ONCE if full else share[1] + 1):
-            last = min(first + _CANDIDATES_AT_ONCE, share[1]) if full else share[1]
+        for first in range(*share, _CANDIDATES_AT_ONCE):
+            last = min(first + _CANDIDATES_AT_ONCE, share[1])
             used = projections[: _project(likelihood.responses, first, last, point.table, table, projections, total)]
             if full:
                 total += used.T @ used
@@ -106,7 +104,7 @@ def _missing_information(
 def _project(
     responses: Responses, first: int, last: int, logs: Floats, table: ScoreTable, projections: Floats, blocks: Floats
 ) -> int:
-    """Write the projections as rows and count them; or, given no room, add their products within members to `blocks`."""
+    """Write the projections as rows and count them; or, given no rows, add each member's own products to `blocks`."""
     scores, first_lines, first_columns = table.scores, table.first_lines, table.first_columns
     weights, basis = np.zeros(logs.shape[1]), np.zeros((_MAX_DEGREE + 1, logs.shape[1]))
     own, used = np.zeros(blocks.shape[1]), 0
@@ -160,7 +158,7 @@ def _fill_basis(weights: Floats, theta: Floats, low: int, high: int, steepest: f
         for point in range(low, high):
             basis[degree, point] /= norm
         if degree == 1:
-            needed = min(3 + int(8 * (steepest * norm) ** 2), _MAX_DEGREE)
+            needed = min(max(int(1 + 9 * (steepest * norm) ** 2), 3), _MAX_DEGREE)
     for row in range(1, degree + 1):
         for point in range(low, high):
             basis[row, point] *= weights[point]
@@ -172,7 +170,7 @@ def _inverse(observed: Floats, complete_diagonal: Floats) -> tuple[Floats, Flags
     scale = 1 / np.sqrt(np.maximum(complete_diagonal, 1e-12))
     scales = scale[..., :, None] * scale[..., None, :]
     values, vectors = np.linalg.eigh(observed * scales)
-    flat = (values < _FLAT)[..., None, :]
+    flat = (values < FLAT)[..., None, :]
     inverse = (vectors * np.where(flat, 0, 1 / values[..., None, :])) @ np.swapaxes(vectors, -1, -2)
     return inverse * scales, (vectors**2 * flat).sum(axis=-1) > 1e-3
 
@@ -194,40 +192,3 @@ def _own_inverse(observed: Floats, complete: Floats, free: Flags) -> Floats:
     inverse, undetermined = _inverse(np.where(both, observed, np.eye(free.shape[1])), diagonal)
     inverse[undetermined.any(axis=1)] = np.nan
     return inverse * both
-
-
-def _with_slow_directions(likelihood: Likelihood, point: Point, blocks: list[Floats]) -> list[Floats]:
-    """Add what members share, such as doubt about the scale itself, to covariances that treat each on its own.
-
-    Lanczos iteration finds the few directions in which the full information is far from its diagonal blocks. Each
-    product with the information is a difference of gradients, so the matrix is never formed.
-    """
-    usable = [np.nan_to_num(block) for block in blocks]
-    gradient, expanded = point.gradient, ExpandedStep(likelihood, point)
-    # Duals are the directions times the diagonal blocks, in whose metric the directions are orthonormal.
-    dual = multiply_blocks(likelihood, [terms.information for terms in point.terms], expanded.drifts.sum(axis=1))
-    rough = np.sqrt(joined([np.einsum("npp->np", block) for block in usable]))
-    noise = np.random.default_rng(0).standard_normal(len(dual))
-    dual += np.divide(
-        noise * np.linalg.norm(dual * rough), rough * np.linalg.norm(noise), where=rough > 0, out=0 * dual
-    )
-    directions, duals, products, added = [], [], [], [np.zeros(len(dual))]
-    for _ in range(_MAX_DIRECTIONS):
-        for earlier, earlier_dual in 2 * list(zip(directions, duals, strict=True)):  # once leaves too much rounding
-            dual = dual - (earlier @ dual) * earlier_dual
-        direction = multiply_blocks(likelihood, usable, dual)
-        length = math.sqrt(max(direction @ dual, 0))
-        if length < 1e-6:
-            break
-        directions.append(direction / length)
-        duals.append(dual / length)
-        nudge = 1e-4 / np.abs(directions[-1]).max()
-        dual = (gradient - likelihood.evaluate(point.x + nudge * directions[-1], point.grid).gradient) / nudge
-        products.append(dual)
-        values, vectors = np.linalg.eigh(np.array(directions) @ np.array(products).T)
-        modes, gains = np.array(directions).T @ vectors, 1 / np.maximum(values, _FLAT) - 1
-        added.append(modes**2 @ gains)
-        if len(added) > 6 and np.all(np.abs(added[-1] - added[-5]) <= 0.005 * (rough**2 + added[-1])):
-            break
-    shared = [modes[span].reshape(*block.shape[:2], -1) for span, block in zip(likelihood.spans, blocks, strict=True)]
-    return [block + (own * gains) @ own.transpose(0, 2, 1) for block, own in zip(blocks, shared, strict=True)]

@@ -4,6 +4,7 @@ Every model is linear in its working parameters, which are its slopes, then an i
 first, then the logit of c if it has one. The curves themselves come from `response`.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -69,7 +70,8 @@ class ItemBatch(Batch):
         for name in self.estimated_names:
             taken = np.zeros(len(self.items), dtype=bool)
             for prior in reversed([prior for prior in priors if prior.covers(name)]):
-                members = ~taken & [not prior.items or item.code in prior.items for item in self.items]
+                named = set(prior.items)
+                members = ~taken & [not named or item.code in named for item in self.items]
                 taken |= members
                 if members.any():
                     assigned.append((prior, self.names.index(name), members))
@@ -103,6 +105,10 @@ class ItemBatch(Batch):
 
     def category_slopes(self, x: Floats) -> Floats:
         return _after_zero(x[:, self.slopes] @ self.loadings)
+
+    def steepest(self, x: Floats) -> float:
+        """How fast any curve turns, in logits per unit of theta. Steps that coincide double it; more seldom do."""
+        return float(min(np.ptp(self.category_slopes(x), axis=1).max(), 2 * np.abs(x[:, self.slopes]).max()))
 
     def _guessing(self, x: NDArray[Any]) -> NDArray[Any]:
         return 1 / (1 + np.exp(-x[:, -1])) if self.model == "3pl" else np.zeros(len(x))
@@ -183,18 +189,22 @@ class ItemBatch(Batch):
         first, second = np.triu_indices(len(names), 1)
         pairs = [f"{names[i]},{names[j]}" for i, j in zip(first, second, strict=True)]
         correlations = covariances[:, first, second] / (errors[:, first] * errors[:, second])
-        known = np.isfinite(errors).all(axis=1)
+        errors[errors == 0] = np.nan  # c, where it rests at 0
         return [
             Item(
                 item.code,
                 self.model,
                 dict(zip(self.names, values[member].tolist(), strict=True)) | item.constants,
-                dict(zip(names, errors[member].tolist(), strict=True)) if known[member] else {},
-                dict(zip(pairs, correlations[member].tolist(), strict=True)) if known[member] else {},
+                _known(names, errors[member]),
+                _known(pairs, correlations[member]),
                 int(item.counts.sum()),
             )
             for member, item in enumerate(self.items)
         ]
+
+
+def _known(names: list[str], values: Floats) -> dict[str, float]:
+    return {name: value for name, value in zip(names, values.tolist(), strict=True) if math.isfinite(value)}
 
 
 def _after_zero(columns: NDArray[Any]) -> NDArray[Any]:

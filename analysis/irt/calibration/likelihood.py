@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
@@ -12,9 +13,11 @@ import numpy as np
 from analysis.irt.arrays import Floats, Integers
 from analysis.irt.calibration import posterior
 from analysis.irt.calibration.batch import Batch, Scale
+from analysis.irt.calibration.design import count_responses
 from analysis.irt.calibration.item_batch import STEEPEST_SLOPE, ItemBatch
 from analysis.irt.calibration.lanes import aligned_zeros
 from analysis.irt.calibration.latent import Grid, GroupBatch
+from analysis.irt.calibration.patterns import compress
 from analysis.irt.calibration.plan import PlannedItem
 from analysis.irt.calibration.priors import Prior
 from analysis.irt.compiled import map_threads
@@ -52,13 +55,17 @@ class Point:
     def objective(self) -> float:
         return self.expectation.log_likelihood + sum(terms.log_prior for terms in self.terms)
 
-    @property
+    @cached_property
     def gradient(self) -> Floats:
         return joined([terms.gradient for terms in self.terms])
 
 
 def joined(parts: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([part.ravel() for part in parts])
+
+
+def block_diagonal(blocks: Sequence[Floats]) -> Floats:
+    return joined([np.einsum("npp->np", block) for block in blocks])
 
 
 def batch_items(items: Sequence[PlannedItem], priors: Sequence[Prior], scale: Scale) -> list[ItemBatch]:
@@ -87,12 +94,18 @@ class Likelihood:
     ) -> None:
         self.items, self.groups, self.min_points, self.threads = items, groups, min_points, threads
         self.batches: list[Batch] = [*items, groups]
-        self.spans = _spans([batch.start.size for batch in self.batches])
+        self._spans = _spans([batch.start.size for batch in self.batches])
         self.rows = _spans([len(batch.start) * batch.categories for batch in self.batches])
         first_rows = np.full(scores.item_count, -1)
-        for batch, rows in zip(items, self.rows, strict=False):
-            first_rows[[item.column for item in batch.items]] = np.arange(rows.start, rows.stop, batch.categories)
+        for batch, span in zip(items, self.rows, strict=False):
+            first_rows[[item.column for item in batch.items]] = np.arange(span.start, span.stop, batch.categories)
         self.responses = posterior.pack(scores, first_rows, membership + self.rows[-1].start)
+        categories = self.rows[-1].start / sum(len(batch.items) for batch in items)
+        starts, rows, self._patterns = compress(
+            self.responses.starts, self.responses.rows, self.rows[-1].stop, categories
+        )
+        self._compressed = self.responses._replace(starts=starts, rows=rows)
+        self.group_shares = _group_shares(scores, membership, items)
         self.start = joined([batch.start for batch in self.batches])
         self.free = joined([batch.free for batch in self.batches])
         self.lower = joined([np.where(batch.free, batch.lower, -np.inf) for batch in self.batches])
@@ -101,8 +114,14 @@ class Likelihood:
         self._last_grid: Grid | None = None
 
     def split(self, vector: np.ndarray) -> list[np.ndarray]:
-        """Views of a vector by batch, each members x parameters."""
-        return [vector[span].reshape(batch.start.shape) for batch, span in zip(self.batches, self.spans, strict=True)]
+        """Views by batch, each with the first axis as members x parameters."""
+        pairs = zip(self.batches, self._spans, strict=True)
+        return [vector[span].reshape(batch.start.shape + vector.shape[1:]) for batch, span in pairs]
+
+    def multiply(self, blocks: Sequence[Floats], vector: Floats) -> Floats:
+        """The product of a block-diagonal matrix, given by batch, with a vector."""
+        pairs = zip(blocks, self.split(vector), strict=True)
+        return joined([np.einsum("npr,nr->np", block, part) for block, part in pairs])
 
     def counts(self, expectation: posterior.Expectation, index: int) -> Floats:
         """One batch's expected counts: members x categories x points."""
@@ -117,19 +136,15 @@ class Likelihood:
         return Grid.covering(-7.0, 7.0, _SPACING_PER_GROUP * 0.85, self.min_points)
 
     def steepest(self, x: Floats) -> float:
-        """The largest change in any item's logit for a unit of theta."""
-        pairs = zip(self.items, self.split(x), strict=False)
-        return max(float(np.ptp(batch.category_slopes(values), axis=1).max()) for batch, values in pairs)
+        return max(batch.steepest(values) for batch, values in zip(self.items, self.split(x), strict=False))
 
     def suitable_grid(self, point: Point) -> Grid:
         groups = self.split(point.x)[-1]
         sds = np.exp(groups[:, 1])
-        pairs = zip(self.items, self.split(point.x), strict=False)
-        slope = max(np.abs(values[:, batch.slopes]).max() for batch, values in pairs)
         spacing = min(
             _SPACING_PER_POSTERIOR * point.grid.spacing / math.sqrt(max(point.expectation.sharpest, 1e-9)),
             _SPACING_PER_GROUP * (sds.min() if self.groups.histogram else sds.max()),
-            _SPACING_PER_LOGIT / np.clip(slope, 1e-9, STEEPEST_SLOPE),
+            _SPACING_PER_LOGIT / np.clip(self.steepest(point.x), 1e-9, STEEPEST_SLOPE),
         )
         candidates = point.expectation.counts[self.rows[-1]].sum(axis=0)
         return point.grid.refined(groups[:, 0], sds, candidates, spacing, self.min_points)
@@ -148,7 +163,8 @@ class Likelihood:
 
         probabilities = self.map_batches(tabulate)
         self._move_peaks(grid)
-        expectation = posterior.expect(self.responses, table, self.threads)
+        expectation = posterior.expect(self._compressed, self._patterns.extended(table), self.threads)
+        expectation = expectation._replace(counts=self._patterns.folded(expectation.counts))
         return Point(x, grid, table, expectation, self.map_batches(differentiate))
 
     def _move_peaks(self, grid: Grid) -> None:
@@ -170,6 +186,18 @@ def _terms(batch: Batch, x: Floats, theta: Floats, p: Floats, counts: Floats) ->
     prior = batch.prior(x)
     gradient = np.einsum("npc,nc->np", scores, counts.reshape(len(x), -1)) + prior.gradient
     return Terms(float(prior.log_density.sum()), gradient, information, prior.curvature)
+
+
+def _group_shares(scores: Scores, membership: Integers, items: list[ItemBatch]) -> list[Floats]:
+    """By batch, members x groups: the share of each member's responses that came from each group."""
+    counts = np.ones((1, scores.item_count), dtype=np.int32)
+    if membership.any():
+        everyone = np.arange(len(membership))
+        counts = count_responses(
+            scores.starts, scores.items, everyone, membership, np.ones_like(everyone), scores.item_count
+        )
+    by_batch = [counts[:, [item.column for item in batch.items]].T for batch in items]
+    return [*(own / own.sum(axis=1, keepdims=True) for own in by_batch), np.eye(len(counts))]
 
 
 def _spans(sizes: list[int]) -> list[slice]:

@@ -1,9 +1,4 @@
-"""Maximises the marginal log posterior: EM steps, corrected by limited-memory BFGS.
-
-Plain EM is slowest along the shift and the stretch of the whole scale, which only the reference group or the anchors
-resist. Its step is therefore extended along those two, which is parameter expansion to first order. BFGS then learns
-whatever else is slow, such as a weak link between groups.
-"""
+"""Maximises the marginal log posterior: steps of parameter-expanded EM, corrected by limited-memory BFGS."""
 
 import math
 from collections import deque
@@ -12,16 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.irt.arrays import Flags, Floats, Progress
+from analysis.irt.arrays import Floats, Progress
+from analysis.irt.calibration.expansion import ExpandedStep
 from analysis.irt.calibration.latent import Grid
-from analysis.irt.calibration.likelihood import Likelihood, Point, joined
+from analysis.irt.calibration.likelihood import Likelihood, Point
 
-TOLERANCE = 5e-6
+TOLERANCE = 1e-5
 MAX_CYCLES = 1000
 _MEMORY = 30
-_HALVINGS = 12
-_RIDGE = 1e-4
-_NOISE = 1e-11  # relative rounding and truncation in the objective
+_BOLD_HALVINGS, _PLAIN_HALVINGS = 3, 15
+# Far from the maximum the objective is not quadratic, and what BFGS learnt there would mislead it for long.
+_EARLY_CYCLES, _NEAR = 8, 0.1
+_NOISE = 1e-9  # in the objective, for each candidate, from rounding and from the ends of posteriors
 
 
 class Solution(NamedTuple):
@@ -30,48 +27,10 @@ class Solution(NamedTuple):
     cycles: int
 
 
-def invert_blocks(blocks: Floats, free: Flags) -> Floats:
-    """Invert each member's block over its free parameters, leaving zeros for the rest."""
-    both, identity = free[:, :, None] & free[:, None, :], np.eye(free.shape[1])
-    return np.linalg.inv(np.where(both, blocks + _RIDGE * identity, identity)) * both
-
-
-def multiply_blocks(likelihood: Likelihood, blocks: Sequence[Floats], vector: Floats) -> Floats:
-    pairs = zip(blocks, likelihood.split(vector), strict=True)
-    return joined([np.einsum("npr,nr->np", block, part) for block, part in pairs])
-
-
-class ExpandedStep:
-    """Turns a gradient into the step of parameter-expanded EM."""
-
-    def __init__(self, likelihood: Likelihood, point: Point) -> None:
-        gradient = point.gradient
-        pinned = np.where(gradient > 0, point.x >= likelihood.upper, point.x <= likelihood.lower)
-        self.likelihood, self.free = likelihood, likelihood.free & ~pinned
-        self.inverses, drifts, resistance = [], [], _RIDGE * np.eye(2)
-        by_batch = likelihood.batches, point.terms, likelihood.split(point.x), likelihood.split(self.free)
-        for batch, terms, x, free in zip(*by_batch, strict=True):
-            self.inverses.append(invert_blocks(terms.information + terms.prior_curvature, free))
-            drift = batch.drifts(x)
-            moved, held = drift * free[:, :, None], drift * ~free[:, :, None]
-            resistance += np.einsum("npi,npj->ij", held, terms.information @ held)
-            resistance += np.einsum("npi,npj->ij", moved, terms.prior_curvature @ moved)
-            drifts.append(moved.reshape(-1, 2))
-        self.drifts, self.compliance = np.concatenate(drifts), np.linalg.inv(resistance)
-
-    def __call__(self, gradient: Floats) -> Floats:
-        expansion = self.drifts @ (self.compliance @ (gradient @ self.drifts))
-        return multiply_blocks(self.likelihood, self.inverses, gradient) + expansion
-
-    def rough_errors(self) -> Floats:
-        """The standard errors that the parameters would have if every ability were known."""
-        return np.sqrt(joined([np.einsum("npp->np", inverse) for inverse in self.inverses]))
-
-
 def maximise(likelihood: Likelihood, x: Floats, grid: Grid, progress: Progress) -> Solution:
     point = likelihood.evaluate(x, grid)
     history: deque[tuple[Floats, Floats]] = deque(maxlen=_MEMORY)
-    done = 0.0
+    done, near = 0.0, False
     for cycle in range(1, MAX_CYCLES + 1):
         expanded = ExpandedStep(likelihood, point)
         step = _corrected_step(expanded, point.gradient, history)
@@ -81,13 +40,15 @@ def maximise(likelihood: Likelihood, x: Floats, grid: Grid, progress: Progress) 
             return Solution(point, True, cycle)
         done = max(done, min(math.log(max(change, TOLERANCE)) / math.log(TOLERANCE), 1))
         progress(done, f"Cycle {cycle}")
-        better = _search(likelihood, point, step, grid, halvings=2 if history else _HALVINGS)
+        better = _search(likelihood, point, _within_reach(likelihood, step), grid, _BOLD_HALVINGS)
         if better is None:
-            if not history:
-                break
             history.clear()
-            continue
-        if better.grid == point.grid:
+            plain = likelihood.multiply(expanded.inverses, point.gradient)
+            better = _search(likelihood, point, plain, grid, _PLAIN_HALVINGS)
+        if better is None:
+            break
+        near = near or cycle >= _EARLY_CYCLES or np.abs(better.x - point.x).max() < _NEAR
+        if near and better.grid == point.grid:
             history.append((better.x - point.x, point.gradient - better.gradient))
         point = better
     return Solution(point, False, cycle)
@@ -114,11 +75,16 @@ def _search(likelihood: Likelihood, point: Point, step: Floats, grid: Grid, halv
     step = _restrained(likelihood, point.x, step)
     for halving in range(halvings + 1):
         trial = likelihood.evaluate(np.clip(point.x + step / 2**halving, likelihood.lower, likelihood.upper), grid)
-        if trial.objective >= point.objective - _NOISE * abs(point.objective):
+        if trial.objective >= point.objective - _NOISE * (len(likelihood.responses.groups) + 100):
             return trial
         if grid != point.grid:
             return likelihood.evaluate(point.x, grid)  # objectives on two grids may differ by more than the gain
     return None
+
+
+def _within_reach(likelihood: Likelihood, step: Floats) -> Floats:
+    """Groups carry their items with them, so if any would go too far the whole step is shortened."""
+    return step / max(np.abs(likelihood.split(step)[-1] / likelihood.groups.longest_step).max(), 1)
 
 
 def _restrained(likelihood: Likelihood, x: Floats, step: Floats) -> Floats:

@@ -17,7 +17,8 @@ from analysis.irt.scores import Scores
 
 NEGLIGIBLE = 18.0  # in log units below a posterior's peak: six standard deviations of a normal
 _RESPONSES_PER_ROW = 150  # a share of the work must be worth the table of counts that it fills
-_MIN_SHARE = 100_000
+_RESPONSES_PER_CANDIDATE = 30  # what a candidate costs beyond their responses
+_MIN_SHARE = 150_000
 _MAX_SHARES = 8
 
 
@@ -61,7 +62,8 @@ def _fill_rows(
 def shares(responses: Responses, row_count: int) -> list[tuple[int, int]]:
     """Ranges of candidates with about equal numbers of responses. They depend on the data alone."""
     total = int(responses.starts[-1])
-    wanted = min(max(total // max(row_count * _RESPONSES_PER_ROW, _MIN_SHARE), 1), _MAX_SHARES)
+    work = total + _RESPONSES_PER_CANDIDATE * len(responses.groups)
+    wanted = min(max(work // max(row_count * _RESPONSES_PER_ROW, _MIN_SHARE), 1), _MAX_SHARES)
     edges = np.searchsorted(responses.starts, np.linspace(0, total, 2 ** int(math.log2(wanted)) + 1))
     return list(pairwise(edges.tolist()))
 
@@ -79,7 +81,7 @@ def expect(responses: Responses, table: Floats, threads: int | None) -> Expectat
     return Expectation(sum(part.log_likelihood for part in parts), counts, max(part.sharpest for part in parts))
 
 
-@kernel()
+@kernel(_nrt=False)
 def _accumulate(
     responses: Responses, first: int, last: int, table: Floats, weights: Floats, counts: Floats
 ) -> tuple[float, float]:
@@ -96,7 +98,17 @@ def _accumulate(
     return log_likelihood, sharpest
 
 
-@kernel(fastmath={"contract", "reassoc", "nnan"})
+@kernel(inline="always")
+def _relative_weight(gap: float) -> float:
+    """exp(gap) to within 1e-10 for any gap up to 0, or 0 where it is tiny. Unlike the library's, it vectorises."""
+    x = gap / 32
+    weight = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x * (1 / 5040)))))))
+    for _ in range(5):
+        weight *= weight
+    return weight if gap > -NEGLIGIBLE - 6 else 0.0
+
+
+@kernel(fastmath={"contract", "reassoc", "nnan"}, _nrt=False, forceinline=True)
 def posterior(
     table: Floats, group: int, rows: Integers, peak: int, weights: Floats
 ) -> tuple[int, int, int, float, float]:
@@ -129,8 +141,7 @@ def posterior(
         high -= LANES
     total = 0.0
     for index in range(np.uint64(low), np.uint64(high)):
-        gap = weights[index] - top
-        weights[index] = math.exp(gap) if gap > -NEGLIGIBLE - 6 else 0.0
+        weights[index] = _relative_weight(weights[index] - top)
         total += weights[index]
     share = 1 / total
     for index in range(np.uint64(low), np.uint64(high)):
