@@ -98,10 +98,14 @@ class Solution(NamedTuple):
 
 @dataclass(frozen=True)
 class Anchors:
-    """The common items, in the order of the new calibration. `rasch` means that both fix every slope at 1."""
+    """The common items, in the order of the new calibration.
+
+    One whose slope is fixed at 1 in both calibrations gives them the `same_unit`. They are `rasch` when all are such.
+    """
 
     new: Estimates
     base: Estimates
+    same_unit: bool
     rasch: bool
     notes: tuple[str, ...]
 
@@ -120,8 +124,8 @@ class Anchors:
                 "These anchors have another model in each calibration, so only their curves can be compared: "
                 f"{name_some(remodelled)}."
             )
-        rasch = all(item.model in UNIT_SLOPE_MODELS for pair in pairs for item in pair)
-        return cls(Estimates(new.select(usable)), Estimates(base.select(usable)), rasch, tuple(notes))
+        unit = [all(item.model in UNIT_SLOPE_MODELS for item in pair) for pair in pairs]
+        return cls(Estimates(new.select(usable)), Estimates(base.select(usable)), any(unit), all(unit), tuple(notes))
 
     @property
     def codes(self) -> tuple[str, ...]:

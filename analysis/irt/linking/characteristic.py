@@ -58,7 +58,7 @@ def match_curves(anchors: Anchors, kept: Flags, method: str, population: Populat
     """Gauss-Newton steps, halved until the loss falls."""
     summed = method.startswith("stocking-lord")
     loss = _Loss(population, _counted(anchors.base, summed) * kept[:, None], summed, method.endswith("symmetric"))
-    free = np.array([not anchors.rasch, True])
+    free = np.array([not anchors.same_unit, True])
 
     def evaluate(constants: Floats) -> tuple[Floats, Floats]:
         gaps, derivatives = loss.gaps(anchors.new, anchors.base, constants)
@@ -101,5 +101,5 @@ def _counted(base: Estimates, summed: bool) -> Floats:
 def _start(anchors: Anchors, kept: Flags) -> Floats:
     """Medians, because a nearly flat item's difficulty can be anywhere."""
     new, base = anchors.new, anchors.base
-    slope = 1.0 if anchors.rasch else np.median(np.abs(new.slopes[kept])) / np.median(np.abs(base.slopes[kept]))
+    slope = 1.0 if anchors.same_unit else np.median(np.abs(new.slopes[kept])) / np.median(np.abs(base.slopes[kept]))
     return np.array([slope, np.median((base.difficulty - slope * new.difficulty)[kept])])

@@ -25,8 +25,8 @@ def link(
     """Find theta_base = slope * theta_new + intercept from the items whose codes are in both calibrations.
 
     `exclude` names common items to leave out. The curve methods take their loss over `population`, by default
-    41 normally weighted points on -4..4 of the base scale. Where every common item is Rasch or partial credit
-    in both calibrations, the slope is 1.
+    41 normally weighted points on -4..4 of the base scale. Where a common item is Rasch or partial credit in
+    both calibrations, they have the same unit and the slope is 1.
 
     Standard errors come from those of the items by the delta method (Ogasawara, 2000, 2001), taking different
     items as independent and a value with no standard error as exact.
@@ -64,7 +64,7 @@ def link_anchors(anchors: Anchors, kept: Flags, method: str, population: Populat
     if (new.has_errors | base.has_errors)[kept].any():
         shares = new.covariances(lambda moved: pull(moved, base)) + base.covariances(lambda moved: pull(new, moved))
         total = shares[kept].sum(axis=0)
-        if anchors.rasch:
+        if anchors.same_unit:
             total[0, :] = total[:, 0] = 0.0
         covariance = total.tolist()
     return Link(method, slope, intercept, covariance, tuple(compress(anchors.codes, kept)), anchors.notes + notes)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtr
 
 from analysis.irt import response
-from analysis.irt.arrays import Floats, Integers
+from analysis.irt.arrays import Flags, Floats, Integers
 from analysis.irt.compiled import kernel, map_threads
 from analysis.irt.items import Items
 from analysis.irt.linking.anchors import Estimates
-from analysis.irt.linking.screening import reaches
 from analysis.irt.population import Population
 from analysis.irt.scores import Scores
 from analysis.irt.scoring.abilities import checked_scores, estimate_abilities, peak_information
@@ -21,6 +21,7 @@ from itembank.thresholds import Thresholds
 
 # A normal prior with an SD of 3, so that an item that everyone now gets right has a finite displacement.
 _PRIOR_PRECISION = 1 / 9
+_FALSE_DISCOVERY_RATE = 0.05
 _TOLERANCE = 2e-3
 _MAX_CYCLES = 100
 _CANDIDATES_PER_TASK = 4096
@@ -32,7 +33,8 @@ _NEARLY_WORST = 0.7
 class Displacements:
     """For each item, the change in difficulty on the bank's scale, with NaN where it has no responses.
 
-    `errors` include those of the bank's values. `flagged` are the items past `drift_watch`, worst first.
+    `errors` include those of the bank's values. `flagged` are the items past `drift_watch`, worst first. As a
+    pool has thousands, they must be significant at a false discovery rate of 5% (Benjamini and Hochberg, 1995).
     `mean` and `sd` describe the candidates' abilities.
     """
 
@@ -63,6 +65,7 @@ def estimate_displacements(
     rough = estimate_abilities(scores, items, "wle", threads=threads).theta
     mean, sd = float(rough.mean()), max(float(rough.std()), 0.3)
     information = np.sort(peak_information(items))[::-1][: np.diff(scores.starts).max()].sum()
+    counts = np.bincount(scores.items, minlength=len(items))
     shifts, free = np.zeros(len(items)), np.zeros(len(items), dtype=bool)
     for cycle in range(_MAX_CYCLES):
         theta, log_prior = fine_prior(Population.normal(mean, sd), information, 5.0)
@@ -74,16 +77,21 @@ def estimate_displacements(
         change = max(np.abs(steps * np.minimum(np.sqrt(precision) / 10, 1)).max(), abs(found.mean - mean))
         mean, sd = found.mean, max(found.sd, 0.1)
         errors = np.sqrt(1 / precision + bank.difficulty_variances)
-        past = reaches(shifts, errors, watch)
+        past = (np.abs(shifts) >= watch) & _significant(shifts / errors, np.count_nonzero(counts))
         waiting = np.abs(shifts) * (past & ~free)
         if change < _TOLERANCE and not waiting.any():
             break
         # An item on the very threshold could otherwise be freed and held in turn without end.
         free = (free & (past | (cycle > 10))) | (waiting > _NEARLY_WORST * waiting.max())
-    counts = np.bincount(scores.items, minlength=len(items))
     flagged = tuple(items.codes[item] for item in np.argsort(-np.abs(shifts), kind="stable") if past[item])
     shifts[counts == 0] = errors[counts == 0] = np.nan
     return Displacements(items.codes, bank.difficulty, shifts, errors, counts, flagged, mean, sd)
+
+
+def _significant(z: Floats, tests: int) -> Flags:
+    p = 2 * ndtr(-np.abs(z))
+    ordered = np.sort(p)[:tests]
+    return p <= ordered[ordered <= _FALSE_DISCOVERY_RATE * np.arange(1, tests + 1) / tests].max(initial=-1)
 
 
 def _derivatives(

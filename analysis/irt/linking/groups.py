@@ -8,14 +8,13 @@ from numpy.typing import ArrayLike
 from analysis.irt.arrays import Floats
 from analysis.irt.item import UNIT_SLOPE_MODELS
 from analysis.irt.items import Items
-from analysis.irt.linking.methods import GROUP_DESIGNS
+from analysis.irt.linking.methods import GROUP_DESIGNS, MIN_CANDIDATES
 from analysis.irt.linking.transformation import Link
 from analysis.irt.population import Population
 from analysis.irt.scores import Scores
 from analysis.irt.scoring.abilities import estimate_abilities, posteriors
 from itembank.errors import Refusal
 
-MIN_CANDIDATES = 30
 _POINTS = 81
 _MAX_CYCLES = 2000
 

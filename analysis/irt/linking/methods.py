@@ -14,6 +14,7 @@ CALIBRATION_METHODS = (*SCALE_METHODS, FIXED_ANCHOR)
 
 # Links that rest on the candidates, not on common items.
 GROUP_DESIGNS = ("common-persons", "single-group", "equivalent-groups")
+MIN_CANDIDATES = 30
 
 
 def default_method(*, rasch: bool) -> str:

@@ -42,7 +42,7 @@ def match_moments(anchors: Anchors, kept: Flags, method: str) -> Solution:
         x, y = np.nan_to_num(new.locations), np.nan_to_num(base.locations)
         distances, deviations = y - slope * x - intercept, x - centre
         shares = weights * _tukey(distances, reach)
-        if anchors.rasch:
+        if anchors.same_unit:
             spread = kept * (slope - 1.0)
         elif method == "mean-mean":
             spread = kept * (new.slopes - slope * base.slopes)
@@ -60,7 +60,7 @@ def match_moments(anchors: Anchors, kept: Flags, method: str) -> Solution:
 
 def _slope(anchors: Anchors, kept: Flags, method: str, x: Floats, y: Floats, weights: Floats) -> float:
     """From centred locations, with weights that sum to 1."""
-    if anchors.rasch:
+    if anchors.same_unit:
         return 1.0
     if method == "mean-mean":
         above, below = anchors.new.slopes[kept].sum(), anchors.base.slopes[kept].sum()

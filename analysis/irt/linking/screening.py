@@ -20,7 +20,7 @@ SIGNIFICANT_Z = 1.96
 # Under this, a spread is the rounding of the parameters, and may be 0.
 _LEAST_SPREAD = 0.01
 # Of two anchors that disagree, neither can be called the one that moved.
-_FEWEST_TO_JUDGE = 3
+FEWEST_TO_JUDGE = 3
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def screen_anchors(
     keeping = link_anchors(anchors, offered, method, population)
     kept, flagged = offered.copy(), []
     slope, intercept = keeping.slope, keeping.intercept
-    while kept.sum() >= _FEWEST_TO_JUDGE:
+    while kept.sum() >= FEWEST_TO_JUDGE:
         severity = _severity(anchors, kept, slope, intercept, thresholds or Thresholds())
         worst = int(severity.argmax())
         if severity[worst] == 0:
