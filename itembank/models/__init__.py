@@ -4,6 +4,8 @@ from .audit import AuditEvent as AuditEvent
 from .banks import Bank as Bank
 from .banks import Membership as Membership
 from .banks import Role as Role
+from .blueprints import Blueprint as Blueprint
+from .blueprints import WritingNeed as WritingNeed
 from .content import ContentCode as ContentCode
 from .exams import Exam as Exam
 from .exams import ExamRules as ExamRules
@@ -30,4 +32,5 @@ from .sittings import Administration as Administration
 from .sittings import Candidate as Candidate
 from .sittings import Sitting as Sitting
 from .sittings import SittingStatus as SittingStatus
+from .statistics import Decision
 from .statistics import ItemStatistics as ItemStatistics

@@ -9,6 +9,9 @@ class Form(ItemSet):
     """A fixed test. It is a draft until it is frozen, and may be frozen before its items are calibrated."""
 
     bank = models.ForeignKey(Bank, models.PROTECT, related_name="forms")
+    blueprint = models.ForeignKey("Blueprint", models.PROTECT, null=True, blank=True, related_name="forms")
+    # How the form stood against its blueprint when it was published.
+    blueprint_checks = models.JSONField(default=list, blank=True)
 
     class Meta(ItemSet.Meta):
         constraints = [*ItemSet.Meta.constraints, unique("bank", "code", name="form_code_once_in_bank")]
