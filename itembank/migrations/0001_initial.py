@@ -29,6 +29,19 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Blueprint',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('rows', models.JSONField(default=list)),
+                ('changed_at', models.DateTimeField(auto_now=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='blueprints', to='itembank.bank')),
+            ],
+            options={
+                'ordering': ['code'],
+            },
+        ),
+        migrations.CreateModel(
             name='Candidate',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -84,7 +97,9 @@ class Migration(migrations.Migration):
                 ('frozen_at', models.DateTimeField(blank=True, null=True)),
                 ('content_hash', models.CharField(blank=True, max_length=64)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('blueprint_checks', models.JSONField(blank=True, default=list)),
                 ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='forms', to='itembank.bank')),
+                ('blueprint', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='forms', to='itembank.blueprint')),
             ],
             options={
                 'abstract': False,
@@ -397,6 +412,24 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='items', to='itembank.stimulus'),
         ),
         migrations.CreateModel(
+            name='WritingNeed',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('content', models.CharField(blank=True, max_length=100)),
+                ('min_difficulty', models.FloatField()),
+                ('max_difficulty', models.FloatField()),
+                ('conditions', models.JSONField(blank=True, default=list)),
+                ('needed', models.PositiveIntegerField()),
+                ('to_write', models.PositiveIntegerField()),
+                ('is_current', models.BooleanField(default=True, verbose_name='current')),
+                ('blueprint', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='writing_needs', to='itembank.blueprint')),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='writing_needs', to='itembank.run')),
+            ],
+            options={
+                'ordering': ['blueprint', 'content', 'min_difficulty', 'pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='AuditEvent',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -414,6 +447,10 @@ class Migration(migrations.Migration):
             options={
                 'indexes': [models.Index(fields=['subject_type', 'subject_id'], name='audit_by_subject')],
             },
+        ),
+        migrations.AddConstraint(
+            model_name='blueprint',
+            constraint=models.UniqueConstraint(fields=('bank', 'code'), name='blueprint_code_once_in_bank'),
         ),
         migrations.AddConstraint(
             model_name='candidate',
@@ -550,5 +587,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='item',
             constraint=models.CheckConstraint(condition=models.Q(('status__in', ['draft', 'review', 'approved', 'pretest', 'operational', 'resting', 'retired'])), name='known_item_status'),
+        ),
+        migrations.AddConstraint(
+            model_name='writingneed',
+            constraint=models.CheckConstraint(condition=models.Q(('to_write__gte', models.F('needed'))), name='writes_at_least_the_items_needed'),
         ),
     ]
