@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis import irt
-from analysis.irt.arrays import Floats, Integers
+from analysis.irt.arrays import Flags, Floats, Integers
 from analysis.irt.scores import NOT_PRESENTED
 from analysis.irt.scoring.subscores import Subscore, raw_scores
 from analysis.loading.categories import category_scores
@@ -27,6 +27,10 @@ class SittingScores:
     subscores: dict[str, Subscore]
     parameters: Parameters
     warnings: list[str]
+
+    @property
+    def scored(self) -> Flags:
+        return np.isfinite(self.raw) | np.isfinite(self.abilities.theta)
 
 
 def score_form(

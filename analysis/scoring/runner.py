@@ -1,11 +1,11 @@
 """The run that scores an administration and stores a result for each sitting."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
+from pydantic_core import to_json
 
 from analysis import irt
 from analysis.loading.responses import Responses, load_responses
@@ -15,6 +15,7 @@ from analysis.scoring.report import scoring_report
 from analysis.scoring.reporting import Standard
 from analysis.scoring.results import newest_results
 from analysis.scoring.statistics import group_statistics
+from itembank.actions.bulk import insert_rows
 from itembank.errors import Refusal
 from itembank.models import Administration, ConversionTable, PassingStandard, Result, Run
 from itembank.models.exams import standard_in_force
@@ -69,12 +70,12 @@ class ScoringRunner(Runner[ScoringSettings]):
             scores = score_booklets(responses, estimator, prior)
         method = basis.table.run.result["method"] if basis.table else estimator
         standard = basis.standard and Standard.of(basis.standard)
-        rows = list(_result_rows(basis, responses, scores))
+        columns = _result_columns(basis, responses, scores)
         markings = basis.fixed.markings if basis.fixed else []
         rules = {marking.rule.pk for marking in [*markings, *(c.marking for c in responses.columns)] if marking.rule}
         result = {
-            "sittings": len(rows),
-            "scored": sum(row["theta"] is not None or row["raw_score"] is not None for row in rows),
+            "sittings": len(scores.raw),
+            "scored": scores.scored.sum(),
             "form": basis.fixed and basis.fixed.form.code,
             "table": basis.table and str(basis.table),
             "estimator": None if basis.table else estimator,
@@ -82,14 +83,14 @@ class ScoringRunner(Runner[ScoringSettings]):
             and {"name": str(basis.standard), "cut": standard.cut, "score": standard.passing_score},
             "parameter_versions": scores.parameters.version_ids,
             "scoring_rules": sorted(rules),
-            "changes": _changes(basis.administration, rows),
+            "changes": _changes(basis.administration, responses, columns["passed"]),
             "group": group_statistics(scores, method, basis.fixed, basis.table, standard),
         }
         job.progress(0.7, "Storing results")
 
         def store(run: Run) -> None:
-            shared = {"run": run, "standard": basis.standard, "conversion_table": basis.table}
-            Result.objects.bulk_create(Result(**row, **shared) for row in rows)
+            template = Result(run=run, standard=basis.standard, conversion_table=basis.table)
+            insert_rows(template, list(columns), zip(*columns.values(), strict=True))
 
         inputs = content_hash(
             responses.input_hash, scores.parameters.input_hash, standard, basis.table and basis.table.rows
@@ -122,41 +123,43 @@ def _basis(job: Job[ScoringSettings]) -> Basis:
     return Basis(administration, fixed, standard, table, reference)
 
 
-def _result_rows(basis: Basis, responses: Responses, scores: SittingScores) -> Iterator[dict[str, Any]]:
-    theta = scores.abilities.theta
-    columns: dict[str, Any] = {
-        "sitting_id": responses.sitting_ids,
+def _result_columns(basis: Basis, responses: Responses, scores: SittingScores) -> dict[str, list[Any]]:
+    """The fields of `Result` that differ between sittings, as the database takes them."""
+    theta, nothing = scores.abilities.theta, [None] * len(scores.raw)
+    standard = basis.standard and Standard.of(basis.standard)
+    return {
+        "sitting": [pk.hex for pk in responses.sitting_ids],
         "raw_score": [None if raw is None else int(raw) for raw in plain(scores.raw)],
         "theta": plain(theta),
         "se": plain(scores.abilities.se),
+        "reported_score": plain(standard.reported(theta)) if standard else nothing,
+        "passed": np.where(np.isnan(theta), nothing, standard.passes(theta)).tolist() if standard else nothing,
+        "details": _details(basis, scores, standard),
     }
-    details: dict[str, Any] = {}
-    if basis.standard:
-        standard = Standard.of(basis.standard)
-        columns["reported_score"] = plain(standard.reported(theta))
-        columns["passed"] = np.where(np.isnan(theta), None, standard.passes(theta)).tolist()  # type: ignore[call-overload]
-        if standard.reporting.levels:
-            details["level"] = standard.levels(theta)
+
+
+def _details(basis: Basis, scores: SittingScores, standard: Standard | None) -> list[str]:
+    theta, details = scores.abilities.theta, dict[str, Any]()
+    if standard and standard.reporting.levels:
+        details["level"] = standard.levels(theta)
     if basis.table and basis.table.run.result["base"]:
-        details["equated_score"] = [
-            raw is not None and basis.table.rows[raw]["equated"] for raw in columns["raw_score"]
-        ]
+        details["equated_score"] = [basis.table.rows[int(raw)]["equated"] for raw in np.nan_to_num(scores.raw)]
     if basis.reference:
-        details["reference_score"] = plain(irt.expected_score(basis.reference.items, theta).round(4))
+        details["reference_score"] = irt.expected_score(basis.reference.items, theta).round(4).tolist()
     if scores.subscores:
         parts = [(s.raw, s.possible, s.abilities.theta, s.abilities.se) for s in scores.subscores.values()]
-        by_sitting = plain(np.round(parts, 4).transpose(2, 0, 1))
+        by_sitting = np.round(parts, 4).transpose(2, 0, 1).tolist()
         details["subscores"] = [dict(zip(scores.subscores, areas, strict=True)) for areas in by_sitting]
-    for sitting, values in enumerate(zip(*columns.values(), strict=True)):
-        row = dict(zip(columns, values, strict=True))
-        has_score = row["theta"] is not None or row["raw_score"] is not None
-        yield row | {"details": {name: cells[sitting] for name, cells in details.items() if has_score}}
+    return [
+        to_json({name: cells[row] for name, cells in details.items() if scored}, inf_nan_mode="null").decode()
+        for row, scored in enumerate(scores.scored.tolist())
+    ]
 
 
-def _changes(administration: Administration, rows: list[dict[str, Any]]) -> dict[str, int]:
+def _changes(administration: Administration, responses: Responses, passed: list[bool | None]) -> dict[str, int]:
     """How this scoring differs from each sitting's previous result."""
     earlier = dict(newest_results(administration).values_list("sitting", "passed"))
-    pairs = [(earlier[row["sitting_id"]], row.get("passed")) for row in rows if row["sitting_id"] in earlier]
+    pairs = [(earlier[pk], now) for pk, now in zip(responses.sitting_ids, passed, strict=True) if pk in earlier]
     return {"rescored": len(pairs), "now_pass": pairs.count((False, True)), "now_fail": pairs.count((True, False))}
 
 
