@@ -41,10 +41,34 @@ class MenuEntry:
     permission: Permission
 
 
+def _list(title: str, model_name: str, icon: str, permission: Permission = Permission.VIEW) -> MenuEntry:
+    return MenuEntry(title, f"itembank_{model_name}_changelist", icon, permission)
+
+
 PAGES: list[Page] = []
 PANELS: dict[type[Model], list[Callable[[HttpRequest, Any], Iterable[Content]]]] = defaultdict(list)
 BUTTONS: dict[type[Model], list[Callable[[HttpRequest, Any], Iterable[Button]]]] = defaultdict(list)
-MENU: dict[str, list[MenuEntry]] = {"Bank": [], "Tests": [], "Data": [], "Analysis": [], "Oversight": []}
+MENU: dict[str, list[MenuEntry]] = {
+    "Bank": [
+        _list("Banks", "bank", "account_balance"),
+        _list("Items", "item", "quiz"),
+        _list("Content codes", "contentcode", "account_tree"),
+        _list("Parameters", "parameterversion", "function"),
+    ],
+    "Tests": [
+        _list("Forms", "form", "description"),
+        _list("Exams", "exam", "school"),
+        _list("Pools", "pool", "layers"),
+    ],
+    "Data": [
+        _list("Administrations", "administration", "event"),
+        _list("Candidates", "candidate", "group", Permission.VIEW_CANDIDATES),
+        _list("Sittings", "sitting", "edit_note", Permission.VIEW_CANDIDATES),
+        _list("Filters", "sittingfilter", "filter_alt"),
+    ],
+    "Analysis": [_list("Runs", "run", "monitoring")],
+    "Oversight": [_list("Audit trail", "auditevent", "history", Permission.VIEW_AUDIT)],
+}
 
 
 def register_page(route: str, view: Callable[..., HttpResponseBase], name: str) -> None:

@@ -15,7 +15,7 @@ from django.utils.text import capfirst
 from itembank.actors import Actor, Permission
 from itembank.admin.extensions import Button, Content
 from itembank.errors import Forbidden, Refusal
-from itembank.models import Bank
+from itembank.models import Bank, Run
 from itembank.reports.description import Link, Section
 from itembank.reports.html import render_content
 from itembank.runs.kinds import RUN_KINDS
@@ -44,8 +44,17 @@ def link_to(row: Model | None) -> Link | None:
     return Link(str(row), page_url(row)) if row else None
 
 
+def run_link(run_id: int | None) -> Link | None:
+    """A link that does not load the run, whose result may be large."""
+    return link_to(Run(pk=run_id)) if run_id else None
+
+
 def list_url(model: type[Model], **filters: Any) -> str:
     return reverse(f"admin:itembank_{model._meta.model_name}_changelist", query=filters)
+
+
+def list_link(model: type[Model]) -> Link:
+    return Link(capfirst(str(model._meta.verbose_name_plural)), list_url(model))
 
 
 def start_buttons(request: HttpRequest, bank: Bank, kind: str, label: str = "", **initial: Any) -> list[Button]:
@@ -69,15 +78,14 @@ def render_page(
 ) -> HttpResponse:
     """`parent` is the row that the page is about. A template of your own extends pages/page.html."""
     content = list(content)
-    trail = []
-    if parent:
-        trail = [Link(capfirst(str(parent._meta.verbose_name_plural)), list_url(type(parent))), link_to(parent)]
+    first_section = next((index for index, part in enumerate(content) if isinstance(part, Section)), len(content))
     page = {
         "title": title,
-        "trail": trail,
+        "trail": [list_link(type(parent)), link_to(parent)] if parent else [],
         "buttons": buttons,
-        "body": render_content(content),
+        "opening": render_content(content[:first_section]),
         "sections": [part for part in content if isinstance(part, Section)],
+        "body": render_content(content[first_section:]),
     }
     return render(request, template, admin.site.each_context(request) | page | (context or {}), status=status)
 
@@ -121,6 +129,9 @@ def form_page(
             if isinstance(outcome, HttpResponse):
                 return outcome
             return redirect(page_url(outcome) if isinstance(outcome, Model) else outcome)
+    for field in form.fields.values():
+        if isinstance(field.widget, forms.DateInput):
+            field.widget = forms.DateInput({**field.widget.attrs, "type": "date"}, "%Y-%m-%d")
     context = {"form": form, "refusal": refusal, "submit": submit, "intro": intro}
     return render_page(request, title, content, parent=parent, template="pages/form.html", context=context)
 

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path, reverse
 from unfold.forms import AuthenticationForm
@@ -12,7 +13,6 @@ from unfold.sites import UnfoldAdminSite
 
 from itembank.actors import ROLES_WITH, Actor
 from itembank.admin.extensions import MENU, PAGES
-from itembank.admin.home import home
 from itembank.admin.pages import render_page
 from itembank.errors import Forbidden, Refusal
 
@@ -43,6 +43,8 @@ class Site(UnfoldAdminSite):
             except Http404:
                 title, status = "Not found", 404
                 refusal = Refusal("There is no such page, or it belongs to a bank in which you have no role.")
+            except PermissionDenied:
+                title, status, refusal = "Not allowed", 403, Forbidden("Only the site's administrators may do that.")
             except Forbidden as forbidden:
                 title, status, refusal = "Not allowed", 403, forbidden
             except Refusal as refused:
@@ -52,10 +54,13 @@ class Site(UnfoldAdminSite):
         return super().admin_view(explaining, cacheable)
 
     def index(self, request: HttpRequest) -> HttpResponse:
+        # The pages register themselves with this site, so they cannot be imported before it.
+        from itembank.admin.home import home
+
         return home(request)
 
     def app_index(self, request: HttpRequest, app_label: str) -> HttpResponse:
-        return home(request)
+        return self.index(request)
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         """The menu takes the place of Django's list of tables."""
@@ -74,4 +79,6 @@ class Site(UnfoldAdminSite):
         for group, entries in MENU.items():
             allowed = [each for each in entries if actor.runs_the_site or roles & ROLES_WITH[each.permission]]
             groups[group] = [entry(each.title, each.url_name, each.icon) for each in allowed]
+        if actor.runs_the_site:
+            groups["Oversight"].append(entry("Users", "auth_user_changelist", "manage_accounts"))
         return [{"title": title, "items": items} for title, items in groups.items() if items]

@@ -2,10 +2,18 @@
 
 from django.contrib import admin
 
-from itembank import models
-from itembank.admin.records import RecordAdmin
-
-for _name in "Bank ContentCode Item ParameterVersion Form Pool Exam Administration Candidate Sitting SittingFilter Run AuditEvent".split():
-    admin.site.register(getattr(models, _name), RecordAdmin)
+from itembank.admin import (  # noqa: F401
+    audit,
+    banks,
+    exams,
+    item_sets,
+    items,
+    parameters,
+    run_actions,
+    runs,
+    sitting_filters,
+    sittings,
+    users,
+)
 
 site_urls = admin.site.urls

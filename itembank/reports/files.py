@@ -3,6 +3,7 @@
 import json
 from base64 import b64encode
 from collections.abc import Callable
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,10 @@ from itembank.actors import Actor
 from itembank.errors import Refusal
 from itembank.models import Run
 from itembank.plain import plain
-from itembank.reports.description import Block, Chart, Facts, Heatmap, Link, Report, Table
-from itembank.reports.html import columns_of, render_content
-from itembank.reports.runs import reading_permission, run_report
-from itembank.reports.workbook import report_workbook
+from itembank.reports.description import Block, Chart, Facts, Heatmap, Report, Table
+from itembank.reports.html import columns_of, render_content, render_summary
+from itembank.reports.runs import provenance, reading_permission, run_report
+from itembank.reports.workbook import report_workbook, unlinked
 
 _STATIC = Path(__file__).parents[1] / "static" / "itembank"
 
@@ -29,7 +30,7 @@ def report_html(report: Report) -> bytes:
     scripts = [path.read_text("utf-8") for path in [*paths, _STATIC / "reports.js"]]
     context = {
         "report": report,
-        "summary": render_content([report.summary]),
+        "summary": render_summary(report.summary),
         "body": render_content(report.sections, links=False),
         "style": (_STATIC / "reports.css").read_text("utf-8"),
         "scripts": scripts,
@@ -45,9 +46,6 @@ def report_json(report: Report) -> bytes:
 
 
 def _block_json(block: Block) -> dict[str, Any]:
-    def unlinked(rows: Any) -> list[list[Any]]:
-        return [[cell.text if isinstance(cell, Link) else cell for cell in row] for row in rows]
-
     fields = {"type": type(block).__name__.lower(), **vars(block)}
     if isinstance(block, Table):
         fields |= {"columns": columns_of(block), "rows": unlinked(block.rows)}
@@ -63,7 +61,8 @@ def export_report(actor: Actor, run: Run, file_format: str) -> bytes:
     actor.require(reading_permission(run.kind), run.bank)
     if file_format not in FORMATS:
         raise Refusal(f"A report is saved as .html, .xlsx or .json, not as {'.' + file_format!r}.")
-    content = FORMATS[file_format](run_report(run))
+    report = run_report(run)
+    content = FORMATS[file_format](replace(report, sections=[*report.sections, provenance(run)]))
     actor.record(run.bank, "export report", run, after={"format": file_format})
     return content
 

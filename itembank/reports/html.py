@@ -23,6 +23,10 @@ def render_content(content: Iterable[Section | Block | str], *, links: bool = Tr
     return mark_safe("".join(_render(part, links) for part in content))
 
 
+def render_summary(summary: Text) -> SafeString:
+    return format_html('<div class="ib-summary">{}</div>', render_content([summary]))
+
+
 def _render(part: Section | Block | str, links: bool) -> str:
     match part:
         case Section():
@@ -31,7 +35,7 @@ def _render(part: Section | Block | str, links: bool) -> str:
         case Text():
             return format_html('<p class="ib-text ib-{}">{}</p>', part.tone, part.text)
         case Facts():
-            values = [(label, mark_safe(_value(value, part.decimals, links))) for label, value in part.values]
+            values = [(label, mark_safe(value_html(value, part.decimals, links))) for label, value in part.values]
             return render_to_string("reports/facts.html", {"values": values})
         case Table():
             return _table(part, links)
@@ -46,14 +50,14 @@ def columns_of(table: Table) -> list[Column]:
 
 def _table(table: Table, links: bool) -> str:
     columns = columns_of(table)
-    numeric = [_is_numeric(row[index] for row in table.rows) for index in range(len(columns))]
+    numeric = [is_numeric(row[index] for row in table.rows) for index in range(len(columns))]
     layout = [
         ('<td class="n">' if right else "<td>", column.decimals) for column, right in zip(columns, numeric, strict=True)
     ]
     # Joined here because a template takes a hundred times as long over each cell.
     rows = [
         ("<tr>" if tone == "neutral" else f'<tr class="ib-{escape(tone)}">')
-        + "".join([start + _value(cell, places, links) for (start, places), cell in zip(layout, row, strict=True)])
+        + "".join([start + value_html(cell, places, links) for (start, places), cell in zip(layout, row, strict=True)])
         for row, tone in zip(table.rows, table.tones or ["neutral"] * len(table.rows), strict=True)
     ]
     shown = len(rows) if len(rows) <= 2 * ROWS_SHOWN else ROWS_SHOWN
@@ -67,12 +71,12 @@ def _table(table: Table, links: bool) -> str:
     return render_to_string("reports/table.html", context)
 
 
-def _is_numeric(cells: Iterable[Any]) -> bool:
+def is_numeric(cells: Iterable[Any]) -> bool:
     first = next((cell for cell in cells if cell is not None and cell != ""), None)
     return isinstance(first, Real) and not isinstance(first, bool)
 
 
-def _value(value: Any, decimals: int, links: bool) -> str:
+def value_html(value: Any, decimals: int = 3, links: bool = True) -> str:
     if isinstance(value, float | np.floating):
         return "" if isnan(value) else f"{value:z,.{decimals}f}".replace("inf", "∞")
     if isinstance(value, str):

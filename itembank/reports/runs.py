@@ -1,7 +1,7 @@
-"""A run's whole report: what its kind says, with its warnings and where it came from."""
+"""A run's report, with its warnings, and the record of where it came from."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from itembank.actors import Actor, Permission
@@ -16,7 +16,8 @@ def kind_title(kind: str) -> str:
 
 
 def reading_permission(kind: str) -> Permission:
-    return Permission.VIEW_CANDIDATES if RUN_KINDS[kind].names_candidates else Permission.VIEW
+    names_candidates = kind in RUN_KINDS and RUN_KINDS[kind].names_candidates
+    return Permission.VIEW_CANDIDATES if names_candidates else Permission.VIEW
 
 
 def run_report(run: Run) -> Report:
@@ -24,14 +25,15 @@ def run_report(run: Run) -> Report:
         raise Refusal(f"{run} is {run.status}, so it has no report.")
     report = RUN_KINDS[run.kind].runner.report(run)
     warnings = [Section("Warnings", [Text(text, "caution") for text in run.warnings])] if run.warnings else []
-    return Report(report.title, report.summary, [*warnings, *report.sections, provenance(run)])
+    return Report(report.title, report.summary, [*warnings, *report.sections])
 
 
-def provenance(run: Run) -> Section:
+def provenance(run: Run, about: Sequence[tuple[str, Any]] = ()) -> Section:
     facts = [
         ("Run", str(run.pk)),
         ("Kind", kind_title(run.kind)),
         ("Bank", run.bank.code),
+        *about,
         ("Started by", Actor(run.started_by).name),
         ("Started (UTC)", run.created_at),
         ("Ended (UTC)", run.finished_at),
@@ -40,11 +42,8 @@ def provenance(run: Run) -> Section:
         ("Itembank version", run.version),
         ("Input hash (SHA-256)", run.input_hash),
     ]
-    return Section("Provenance", [Facts([fact for fact in facts if fact[1]]), settings_table("Settings", run.settings)])
-
-
-def settings_table(title: str, settings: Mapping[str, Any]) -> Table:
-    return Table(title, ["Name", "Value"], list(flattened(settings)))
+    settings = Table("Settings", ["Name", "Value"], list(flattened(run.settings)))
+    return Section("Provenance", [Facts([fact for fact in facts if fact[1]]), *([settings] if settings.rows else [])])
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -52,6 +51,8 @@ def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
     for name, value in values.items():
         if isinstance(value, Mapping):
             yield from flattened(value, f"{prefix}{name}.")
+        elif isinstance(value, list) and value and all(isinstance(each, Mapping) for each in value):
+            yield from flattened({str(number): each for number, each in enumerate(value, 1)}, f"{prefix}{name}.")
         elif value not in (None, "", []):
             yield prefix + name, ", ".join(map(_text, value if isinstance(value, list) else [value]))
 
