@@ -4,6 +4,7 @@ from django.apps import AppConfig
 
 # Each of these registers its kinds of run, pages and panels when it is imported.
 REGISTRATIONS: list[str] = [
+    "cat.pools.registration",
     "cat.comparability.registration",
 ]
 

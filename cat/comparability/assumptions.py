@@ -4,12 +4,12 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q
 
-from analysis.linking.drift.report import ranked_tracks
 from cat import engine
 from cat.engine.rules import Rules
 from cat.pools.loading import pool_standing
 from cat.pools.rules import exam_rules
-from itembank.models import Bank, Exam, ItemRole, ParameterStatus, Pool, Result, Run, RunStatus, SittingStatus
+from itembank.errors import Refusal
+from itembank.models import Exam, ItemRole, ParameterStatus, Pool, Result, Run, SittingStatus
 
 # Fewer estimates than this describe the population worse than the rules do.
 MIN_SITTINGS = 100
@@ -31,20 +31,19 @@ def parameter_sources(pool: Pool) -> list[dict[str, Any]]:
     """Each run that gave parameters to the pool's scored items, with how it was linked."""
     groups = pool.entries.exclude(role=ItemRole.PRETEST).order_by("parameters__run").values_list("parameters__run")
     counts = groups.annotate(Count("pk"), superseded=Count("pk", ~Q(parameters__status=ParameterStatus.CURRENT)))
-    links = Run.objects.filter(pk__in=groups).values_list("pk", "kind", "result__link__method", "result__link__flagged")
-    runs = {pk: {"kind": kind, "link": method, "flagged": len(flagged or ())} for pk, kind, method, flagged in links}
-    return [{"run": run, "items": items, "superseded": superseded, **runs[run]} for run, items, superseded in counts]
-
-
-def latest_drift(bank: Bank) -> tuple[int | None, set[str]]:
-    """The bank's last drift run, if any, and the items that it flagged."""
-    run = bank.runs.filter(kind="drift", status=RunStatus.DONE).order_by("pk").last()
-    return (run.pk, {track.item for track in ranked_tracks(run) if track.flag}) if run else (None, set())
+    runs = Run.objects.filter(pk__in=groups).values_list("pk", "kind", "result__link__method")
+    made = {pk: {"kind": kind, "link": method} for pk, kind, method in runs}
+    return [{"run": run, "items": items, "superseded": superseded, **made[run]} for run, items, superseded in counts]
 
 
 def stale_pools(run: Run) -> list[str]:
     """The pools of a finished study whose evidence no longer holds."""
     exam = Exam.objects.select_related("bank").get(runs=run)
-    rules, studied = exam_rules(exam), {pool["name"]: pool["evidence_hash"] for pool in run.result["pools"]}
+    studied = {pool["name"]: pool["evidence_hash"] for pool in run.result["pools"]}
+    try:
+        rules = exam_rules(exam)
+    except Refusal:
+        # A new standard has moved the cut out of the rules' range.
+        return list(studied)
     pools = exam.pools.filter(code__in=studied).order_by("pk")
     return [pool.code for pool in pools if pool_standing(pool, rules).evidence_hash != studied[pool.code]]

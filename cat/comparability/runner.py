@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from analysis.linking.status import link_status
 from cat import engine
-from cat.comparability.assumptions import latest_drift, parameter_sources, population_weights
+from cat.comparability.assumptions import parameter_sources, population_weights
 from cat.comparability.report import study_report
 from cat.comparability.settings import StudySettings
 from cat.engine.limits import MAX_POOLS
@@ -46,15 +47,15 @@ class StudyRunner(Runner[StudySettings]):
             seed=job.settings.seed,
             progress=job.progress,
         )
-        drift_run, drifting = latest_drift(job.bank)
-        result = {**asdict(study), "rules_version": version, "sittings": sittings, "drift_run": drift_run}
+        status = link_status(job.bank, {code for standing in standings.values() for code in standing.areas})
+        result = {**asdict(study), "rules_version": version, "sittings": sittings, "link_status": status}
         result["judged_range"] = weights.theta[weights.central][[0, -1]]
         for pool, found in zip(pools, result["pools"], strict=True):
             standing = standings[pool.code]
             found["exposure"] = _take_exposure(found, packed[pool.code].items.codes)
             found["evidence_hash"], found["withdrawn"] = standing.evidence_hash, standing.withdrawn
             found["outside_blueprint"] = packed[pool.code].outside_blueprint
-            found["sources"], found["drifting"] = parameter_sources(pool), sorted(drifting & standing.areas.keys())
+            found["sources"] = parameter_sources(pool)
         evidence = {name: standing.evidence_hash for name, standing in standings.items()}
         return Outcome(result, content_hash(evidence, weights.empirical), list(_warnings(result)))
 
@@ -101,10 +102,9 @@ def _warnings(result: dict[str, Any]) -> Iterator[str]:
         yield f"{beyond:.0%} of the population lies beyond the simulated abilities. Widen `grid` in the exam's rules."
     for pool in result["pools"]:
         counts = {
-            "are blocked or dropped, and were left out": len(pool["withdrawn"]),
-            "are in no content area of the rules, and are never given": pool["outside_blueprint"],
-            "have had newer parameters approved since it was frozen": sum(s["superseded"] for s in pool["sources"]),
-            "were flagged by the last drift run": len(pool["drifting"]),
+            "had been blocked or dropped, and took no part": len(pool["withdrawn"]),
+            "had no content area that the rules name, and took no part": pool["outside_blueprint"],
+            "had newer parameters approved after it was frozen": sum(s["superseded"] for s in pool["sources"]),
         }
         yield from (f"In {pool['name']}, {count:,} of the items {what}." for what, count in counts.items() if count)
 

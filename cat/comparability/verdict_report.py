@@ -89,17 +89,13 @@ def checks_table(title: str, checks: Sequence[Stored], note: str = "") -> Table:
 
 def _parameter_status(result: Stored) -> list[Block]:
     sources = [(pool["name"], source) for pool in result["pools"] for source in pool["sources"]]
-    drifting = [f"{pool['name']}: {name_some(pool['drifting'])}" for pool in result["pools"] if pool["drifting"]]
-    if result["drift_run"] is None:
-        drift = "Drift had not been checked in this bank."
-    else:
-        drift = f"The last drift check, run {result['drift_run']}, flagged {'; '.join(drifting) or 'no item here'}."
+    status = Text(**result["link_status"])
     trust = "A simulation takes the item parameters to be true, so it cannot see drift or a bad link."
     return [
-        Text(f"{trust} {drift}", "caution" if drifting else "neutral"),
+        Text(f"{trust} {status.text}", status.tone),
         Table(
             "Where the parameters came from",
-            ["Pool", "Run", "Kind", "Items", "Link", "Flagged anchors", "Superseded since freezing"],
+            ["Pool", "Run", "Kind", "Items", "Link", "Superseded since freezing"],
             [
                 [
                     name,
@@ -107,11 +103,10 @@ def _parameter_status(result: Stored) -> list[Block]:
                     source["kind"],
                     source["items"],
                     source["link"] or "none",
-                    source["flagged"],
                     source["superseded"],
                 ]
                 for name, source in sources
             ],
-            tones=["caution" if source["flagged"] or source["superseded"] else "neutral" for _, source in sources],
+            tones=["caution" if source["superseded"] else "neutral" for _, source in sources],
         ),
     ]

@@ -5,10 +5,10 @@ import pytest
 from scipy.stats import norm
 
 from analysis import irt
+from benchmarks.licensure import generated_pool
 from cat.engine import Pool, Rules, Sitting, simulate
 from itembank.errors import Refusal
 from tests import reference
-from tests.cat.casma import generated_pool
 from tests.factories import binary_items
 
 ESTIMATORS = ["owen-ml", "eap", "ml"]

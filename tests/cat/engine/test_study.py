@@ -3,12 +3,12 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
+from benchmarks.licensure import RULES, generated_pool
 from cat.engine import Pool, Rules, Weights, compare_pools, simulate
 from cat.engine.criteria import measures
 from cat.engine.pool_statistics import conditional, marginal
 from cat.engine.tally import Tally
 from itembank.plain import plain
-from tests.cat.casma import RULES, generated_pool
 from tests.factories import binary_items
 
 SHORT = Rules(cut=0.1, max_items=8, estimator="eap", randomesque=4, grid={"points": 7})

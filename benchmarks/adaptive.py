@@ -1,0 +1,135 @@
+"""Adaptive testing beside the Python peers. Run `python -m benchmarks.adaptive` with the benchmark extra.
+
+Every program is timed warm, on the same items, at abilities spread evenly over -3..3. The peers run the nearest
+rules that they have, without content balancing. catsim has no EAP. The error is the root mean square of estimate
+less true ability.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import tomli_w
+
+from analysis.irt.arrays import Floats
+from benchmarks.licensure import RULES, generated_pool
+from benchmarks.simulated import draw_items
+from cat import engine
+from itembank.exchange.writing import csv_text
+
+# Takes the true abilities, and returns the estimates and the tests' lengths.
+Program = Callable[[engine.Pool, Floats], tuple[Floats, Floats]]
+SECONDS_FOR_A_RUN = 1.5
+
+
+def run_itembank(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
+    packed = engine.Pool(pool.items, pool.rules, pool.content)
+    tests = engine.simulate(packed, theta).tests
+    return tests.theta, tests.length.astype(float)
+
+
+def run_mirt(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
+    from mirt.cat import CATEngine, ClassificationStop, Randomesque
+    from mirt.models import TwoParameterLogistic
+
+    rules, model = pool.rules, TwoParameterLogistic(n_items=len(pool.items))
+    model.set_parameters(discrimination=pool.items.a, difficulty=pool.items.b)
+    model._is_fitted = True
+    if rules.estimator == "eap":
+        settings = {"scoring_method": "EAP", "se_threshold": 1e-6}
+    else:
+        stop, exposure = ClassificationStop(rules.cut), Randomesque(rules.randomesque, seed=0)
+        settings = {"scoring_method": "ML", "stopping_rule": stop, "exposure_control": exposure}
+        settings["min_items"] = rules.shortest
+    results = CATEngine(model, max_items=rules.max_items, seed=0, **settings).run_batch_simulation(theta)
+    return np.array([test.theta for test in results]), np.array([test.n_items_administered for test in results])
+
+
+def run_catsim(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
+    from catsim import ItemBank, estimation, initialization, selection, simulation, stopping
+
+    rules, items = pool.rules, pool.items
+    simulator = simulation.Simulator(ItemBank(np.column_stack([items.a, items.b, items.c, 1 + items.c])), theta)
+    simulator.simulate(
+        initialization.FixedPointInitializer(0.0),
+        selection.RandomesqueSelector(rules.randomesque),
+        estimation.NumericalSearchEstimator(),
+        stopping.ConfidenceIntervalStopper([rules.cut], 0.9, rules.shortest, rules.max_items),
+    )
+    return np.array(simulator.latest_estimations), np.array([len(given) for given in simulator.administered_items])
+
+
+def measure(program: Program, pool: engine.Pool) -> tuple[float, float, float]:
+    """Tests a second, mean length and error, from the faster of two runs that are long enough to time."""
+
+    def run(count: int) -> tuple[float, float, float]:
+        theta, start = (np.arange(count) + 0.5) / count * 6 - 3, time.perf_counter()
+        estimates, lengths = program(pool, theta)
+        return count / (time.perf_counter() - start), lengths.mean(), np.sqrt(np.mean((estimates - theta) ** 2))
+
+    run(2)
+    count = 40
+    while count / (first := run(count))[0] < SECONDS_FOR_A_RUN:
+        count *= 3
+    return max(first, run(count))
+
+
+def time_whole_study(folder: Path) -> tuple[float, int]:
+    """The seconds that the command takes from its start to a saved report, and the tests that it simulates."""
+    environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+    environment |= {"ITEMBANK_HOME": str(folder)}
+
+    def itembank(*arguments: object) -> str:
+        command = [sys.executable, "-m", "itembank", *map(str, arguments)]
+        return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    itembank("migrate")
+    itembank("create_bank", "bank")
+    (folder / "rules.toml").write_text(tomli_w.dumps(RULES.model_dump(mode="json")))
+    itembank("create_exam", "bank", "exam", folder / "rules.toml")
+    for seed, name in enumerate("ABCD"):
+        pool, file = generated_pool(seed), folder / f"{name}.csv"
+        rows = zip(pool.items, pool.content, strict=True)
+        table = [(name + item.code, "rasch", item.difficulty, area) for item, area in rows]
+        file.write_text(csv_text(["item", "model", "b", "content"], table))
+        itembank("import_parameters", "bank", file, "--create-items", "--approve")
+        itembank("import_pool", "exam", name, file)
+    start = time.perf_counter()
+    reply = itembank("compare_pools", "exam", "--html", folder / "report.html", "--json")
+    return time.perf_counter() - start, json.loads(reply)["tests"]
+
+
+def main() -> None:
+    fixed_length = engine.Rules(cut=0, max_items=30, estimator="eap")
+    rows: dict[str, tuple[engine.Pool, dict[str, Program]]] = {
+        "Rasch, 1,500 items, 60-250 long, ML, confidence stop": (
+            generated_pool(0),
+            {"mirt": run_mirt, "catsim": run_catsim},
+        ),
+        "2PL, 500 items, 30 long, EAP": (
+            engine.Pool(draw_items(np.random.default_rng(0), 500, "2pl"), fixed_length),
+            {"mirt": run_mirt},
+        ),
+    }
+    print("| Work | Program | Tests a second | Mean length | Error | Itembank is faster by |\n" + "|---" * 6 + "|")
+    for title, (pool, peers) in rows.items():
+        found = {"Itembank": measure(run_itembank, pool)}
+        found |= {name: measure(program, pool) for name, program in peers.items() if find_spec(name)}
+        for name, (rate, length, error) in found.items():
+            ratio = "" if name == "Itembank" else f"{found['Itembank'][0] / rate:,.0f}x"
+            print(f"| {title} | {name} | {rate:,.1f} | {length:.1f} | {error:.3f} | {ratio} |", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        seconds, tests = time_whole_study(Path(folder))
+    print("\n| Work | Tests | Seconds |\n|---|---|---|")
+    print(f"| Whole study: four pools, two seeds, database to report | {tests:,} | {seconds:.1f} |")
+
+
+if __name__ == "__main__":
+    main()
