@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from itembank.admin.extensions import Content
-from itembank.admin.pages import link_to, run_link
+from itembank.admin.pages import link_to
 from itembank.admin.records import ListColumn, RecordAdmin, count_of, table_of
 from itembank.models import Exam, Pool
 from itembank.models.exams import standard_in_force
@@ -52,9 +52,7 @@ class ExamAdmin(RecordAdmin[Exam]):
     def describe_last(self, request: HttpRequest, exam: Exam) -> Iterator[Content]:
         if runs := table_of("", exam.runs.all()):
             yield Section("Runs", runs)
-        standards = exam.standards.order_by("-effective_from", "-pk")
-        rows = [(standard.effective_from, standard.cut, run_link(standard.run_id)) for standard in standards]
-        yield Section("Rules", [_rules(exam), Table("Passing standards", ["In force from", "Cut", "Set by"], rows)])
+        yield Section("Rule versions", [_rules(exam)])
         if given := table_of("", exam.administrations.all()):
             yield Section("Administrations", given)
 

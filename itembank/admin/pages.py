@@ -1,12 +1,13 @@
 """What every page is made with."""
 
 from collections.abc import Callable, Iterable, Sequence
+from io import BytesIO
 from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin
 from django.db.models import Model, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -134,6 +135,10 @@ def form_page(
             field.widget = forms.DateInput({**field.widget.attrs, "type": "date"}, "%Y-%m-%d")
     context = {"form": form, "refusal": refusal, "submit": submit, "intro": intro}
     return render_page(request, title, content, parent=parent, template="pages/form.html", context=context)
+
+
+def download(name: str, content: bytes) -> FileResponse:
+    return FileResponse(BytesIO(content), as_attachment=True, filename=name)
 
 
 def fragment(content: Iterable[Content]) -> HttpResponse:

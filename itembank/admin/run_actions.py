@@ -1,7 +1,6 @@
 """Starting, following, cancelling, approving and downloading a run."""
 
 from datetime import timedelta
-from io import BytesIO
 
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
@@ -12,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from itembank.actors import Actor, Permission
 from itembank.admin.extensions import register_page
-from itembank.admin.pages import bound, find_or_404, form_page, page_url
+from itembank.admin.pages import bound, download, find_or_404, form_page, page_url
 from itembank.models import Bank, Run, RunStatus
 from itembank.models.runs import UNFINISHED
 from itembank.reports.files import export_report
@@ -75,15 +74,14 @@ def approve(request: HttpRequest, pk: int) -> HttpResponse:
     return form_page(request, f"Approve run {run.pk}", form, act, submit="Approve", intro=intro, parent=run)
 
 
-def download(request: HttpRequest, pk: int, file_format: str) -> FileResponse:
+def download_report(request: HttpRequest, pk: int, file_format: str) -> FileResponse:
     run = find_or_404(request, Run.objects.all(), pk=pk)
     content = export_report(Actor.of(request), run, file_format)
-    name = f"{run.bank.code}-{run.kind}-{run.pk}.{file_format}"
-    return FileResponse(BytesIO(content), as_attachment=True, filename=name)
+    return download(f"{run.bank.code}-{run.kind}-{run.pk}.{file_format}", content)
 
 
 register_page("banks/<slug:code>/start/<str:kind>/", start, "start_run")
 register_page("runs/<int:pk>/progress/", progress, "run_progress")
 register_page("runs/<int:pk>/cancel/", cancel, "cancel_run")
 register_page("runs/<int:pk>/approve/", approve, "approve_run")
-register_page("runs/<int:pk>/report.<slug:file_format>", download, "download_report")
+register_page("runs/<int:pk>/report.<slug:file_format>", download_report, "download_report")
