@@ -83,7 +83,7 @@ def _sheets(name: str, data: bytes) -> Iterator[Grid]:
     try:
         if data.startswith(_ZIP):
             _check_unpacked_size(name, data)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         for title in workbook.sheet_names:
             sheet = workbook.get_sheet_by_name(title)
             if sheet.start is not None:

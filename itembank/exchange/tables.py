@@ -9,7 +9,7 @@ A bad cell is noted and reading goes on, so that `check` can refuse with every p
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -27,7 +27,7 @@ _ROWS_SAMPLED = 200
 _ROW_NAMES = ("", "unnamed:_0", "...1")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=MAX_COLUMNS)
 def column_key(heading: str) -> str:
     """Headings are equal whatever their case, and whether words are parted by spaces, hyphens or underscores."""
     return re.sub(r"[\s_-]+", "_", heading.strip().casefold())
@@ -65,6 +65,11 @@ class Table:
         """Where each `column_key` stands in a row."""
         return {column_key(heading): position for position, heading in enumerate(self.headings) if heading}
 
+    @property
+    def title(self) -> str:
+        """Whatever stands above the header."""
+        return "\n".join(map((self.grid.separator or " ").join, islice(self.grid.rows(), self.header_row - 1)))
+
     def lines(self) -> Iterator[tuple[int, list[str]]]:
         """Each row's number and raw cells, none of which is kept: for tables too large to hold as `rows`."""
         width = len(self.headings)
@@ -90,10 +95,10 @@ class Table:
 
     def number(self, text: str, *, whole: bool = False) -> float | None:
         """A cleaned cell's number, or None if it is missing. Raises `Refusal`."""
-        return read_number(text, lambda: self._decimal_marks, whole=whole)
+        return read_number(text, lambda: self.decimal_marks, whole=whole)
 
     @cached_property
-    def _decimal_marks(self) -> str:
+    def decimal_marks(self) -> str:
         sample = islice(self.grid.rows(), self.header_row, self.header_row + _ROWS_SAMPLED)
         evident = "".join({evident_mark(cell.strip()) for cells in sample for cell in cells})
         # A workbook's own numbers always have points. Spreadsheets write semicolons where decimals have commas.
@@ -109,10 +114,12 @@ class Table:
         if self.problems:
             raise Refusal(f"{self.name} has problems.", sorted(self.problems, key=lambda problem: problem.row or 0))
 
-    def keyed(self, column: str) -> dict[str, "Row"]:
-        """The rows by their code in `column`, noting any that is empty or repeated."""
+    def keyed(self, column: str, *, only: Container[str] | None = None) -> dict[str, "Row"]:
+        """The rows by their code in `column`, noting any that is empty or repeated. `only` has the codes to keep."""
         rows: dict[str, Row] = {}
         for row in self:
+            if only is not None and row[column] not in only:
+                continue
             if (code := row.text(column)) and rows.setdefault(code, row) is not row:
                 row.fault(column, f"already in row {rows[code].line}")
         return rows
@@ -134,6 +141,10 @@ class Row:
     def record(self) -> dict[str, str]:
         """Every cell, by its `column_key`."""
         return {column: self[column] for column in self.table.positions}
+
+    def attributes(self, columns: Iterable[str]) -> dict[str, str]:
+        """The cells of these columns that are not empty, by their headings in lower case."""
+        return {column.casefold(): text for column in columns if (text := self[column])}
 
     def fault(self, column: str, reason: str) -> None:
         position = self.table.positions.get(column_key(column))
@@ -162,6 +173,10 @@ class Row:
         self.fault(column, reason)
         return None
 
+    def optional_integer(self, column: str) -> int | None:
+        number = self.optional_number(column, whole=True)
+        return None if number is None else int(number)
+
 
 def read_table(source: Source, required: Sequence[str] = ()) -> Table:
     """Read a path or an open binary file. The header is the first row, on any sheet, that has the `required` columns.
@@ -179,19 +194,24 @@ def read_table(source: Source, required: Sequence[str] = ()) -> Table:
 def open_table(source: Source, required: Sequence[str] = ()) -> Table:
     """Find the header as `read_table` does, and leave the rows to be read from `Table.lines`."""
     name, wanted = source_name(source), [column_key(column) for column in required]
-    best: tuple[tuple[int, bool], Table] | None = None
+    best: tuple[tuple[int, bool, int, int], Table] | None = None
     for grid in grids(source):
         for line, cells in _opening(grid):
-            headings = _headings(cells, wanted)
-            rank = len(set(wanted) & set(map(column_key, headings))), sum(map(bool, headings)) > 1
-            if any(headings) and (best is None or rank > best[0]):
+            headings = _headings(cells)
+            named = set(map(column_key, filter(None, headings)))
+            # A title may hold a wanted word too, but in a cell on its own.
+            rank = len(named.intersection(wanted)), len(named) > 1, -line, len(named)
+            if named and (best is None or rank > best[0]):
                 best = rank, Table(name, grid, line, headings)
-        if best and best[0] == (len(wanted), True):
+        if best and best[0][0] == len(wanted) and not grid.separator:
             break
     if best is None:
         raise Refusal(f"{name} is empty.")
-    _check_header(best[1], required)
-    return best[1]
+    table = best[1]
+    if wanted and not table.headings[0] and wanted[0] not in map(column_key, table.headings):
+        table.headings[0] = required[0]
+    _check_header(table, required)
+    return table
 
 
 def _opening(grid: Grid) -> Iterator[tuple[int, list[str]]]:
@@ -200,12 +220,10 @@ def _opening(grid: Grid) -> Iterator[tuple[int, list[str]]]:
         yield from islice(enumerate(grid.rows(), 1), _ROWS_SAMPLED)
 
 
-def _headings(cells: list[str], wanted: Sequence[str]) -> list[str]:
+def _headings(cells: list[str]) -> list[str]:
     headings = [unguarded(cell.strip()) for cell in cells[: MAX_COLUMNS + 1]]
-    if len(headings) > 1 and column_key(headings[0]) in _ROW_NAMES:
-        keys = set(map(column_key, headings))
-        holds_codes = len(wanted) > 1 and wanted[0] not in keys and keys.issuperset(wanted[1:])
-        headings[0] = wanted[0] if holds_codes else ""
+    if headings and column_key(headings[0]) in _ROW_NAMES:
+        headings[0] = ""
     return headings
 
 

@@ -1,0 +1,1 @@
+"""Parameters that were estimated elsewhere: bringing them in, and handing the bank's out."""
