@@ -50,8 +50,9 @@ def figures(bank: Any) -> list[tuple[str, str, str]]:
     return [(label, f"{count:,}", url) for label, count, url in counts]
 
 
-def startable(actor: Actor, bank: Bank) -> list[RunKind]:
-    kinds = [kind for kind in RUN_KINDS.values() if kind.start_form_path]
+def startable(actor: Actor, bank: Any) -> list[RunKind]:
+    """The kinds of run that the actor may start. A bank with no items has nothing to analyse."""
+    kinds = [kind for kind in RUN_KINDS.values() if kind.start_form_path and bank.item_count]
     held = {permission for permission in {kind.permission for kind in kinds} if actor.can(permission, bank)}
     return [kind for kind in kinds if kind.permission in held]
 
@@ -98,8 +99,8 @@ class BankAdmin(RecordAdmin[Bank]):
 
     def buttons(self, request: HttpRequest, bank: Bank) -> Iterator[Button]:
         if Actor.of(request).can(Permission.MANAGE, bank):
-            yield Button("Set roles", reverse("admin:set_roles", args=[bank.code]))
-            yield Button("Set thresholds", reverse("admin:set_thresholds", args=[bank.code]))
+            yield Button("Set roles", reverse("admin:set_roles", args=[bank.code]), menu="Manage")
+            yield Button("Set thresholds", reverse("admin:set_thresholds", args=[bank.code]), menu="Manage")
 
 
 def _members(bank: Bank, *, editable: bool) -> Table:

@@ -24,6 +24,8 @@ class Button:
     url: str
     primary: bool = False
     post: bool = False
+    # Buttons that name the same menu are gathered into it.
+    menu: str = ""
 
 
 @dataclass(frozen=True)

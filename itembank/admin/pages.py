@@ -83,12 +83,18 @@ def render_page(
     page = {
         "title": title,
         "trail": [list_link(type(parent)), link_to(parent)] if parent else [],
-        "buttons": buttons,
+        "menus": _menus(buttons),
         "opening": render_content(content[:first_section]),
         "sections": [part for part in content if isinstance(part, Section)],
         "body": render_content(content[first_section:]),
     }
     return render(request, template, admin.site.each_context(request) | page | (context or {}), status=status)
+
+
+def _menus(buttons: Sequence[Button]) -> list[tuple[str, list[Button]]]:
+    """Each menu's title and buttons. Those in no menu come first, under an empty title."""
+    titles = dict.fromkeys(["", *(button.menu for button in buttons)])
+    return [(title, [button for button in buttons if button.menu == title]) for title in titles]
 
 
 def bound(request: HttpRequest, form_class: type[PageForm], **arguments: Any) -> PageForm:

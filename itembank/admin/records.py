@@ -37,8 +37,7 @@ class Badge:
     def __str__(self) -> str:
         return self.text
 
-    @property
-    def html(self) -> SafeString:
+    def __html__(self) -> SafeString:
         return format_html('<span class="ib-badge ib-{}">{}</span>', self.tone, self.text)
 
 
@@ -115,7 +114,7 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
             *self.describe_last(request, row),
         ]
         buttons = [*self.buttons(request, row), *(part for add in BUTTONS[self.model] for part in add(request, row))]
-        context = {"trail": [list_link(self.model)], "badge": self.badge(row)}
+        context = {"trail": [list_link(self.model)], "badge": _cell_html(self.badge(row))}
         return render_page(request, self.heading(row), content, buttons=buttons, context=context)
 
     def list_view(self, request: HttpRequest) -> HttpResponse:
@@ -180,7 +179,7 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
 
 
 def _cell_html(value: Any) -> str:
-    return value.html if isinstance(value, Badge) else mark_safe(value_html(value))
+    return mark_safe(value_html(value))
 
 
 def table_of(title: str, rows: QuerySet[Any], *, without: Sequence[str] = ("Bank",)) -> list[Table]:

@@ -15,12 +15,11 @@ from itembank.admin.pages import link_to, run_link, start_buttons
 from itembank.admin.records import Badge, ListColumn, RecordAdmin, table_of
 from itembank.models import Administration, Exam, Run, RunStatus
 from itembank.models.runs import UNFINISHED
-from itembank.reports.description import Section, Text, Tone
+from itembank.reports.description import Section, Text
 from itembank.reports.html import render_summary
 from itembank.reports.runs import kind_title, provenance, reading_permission, run_report
 from itembank.runs.kinds import RUN_KINDS
 
-_TONES: dict[str, Tone] = {RunStatus.FAILED: "bad", RunStatus.DONE: "good"}
 _DOWNLOADS = {"html": "Save as HTML", "xlsx": "Workbook", "json": "JSON"}
 
 
@@ -50,7 +49,7 @@ def _state(run: Run) -> Badge:
         return Badge("Replaced")
     if _awaits(run):
         return Badge("Awaits approval", "caution")
-    return Badge(run.get_status_display(), _TONES.get(run.status, "neutral"))
+    return Badge(run.get_status_display(), "bad" if run.status == RunStatus.FAILED else "neutral")
 
 
 def _with_state(runs: QuerySet[Run], state: str) -> QuerySet[Run]:
@@ -85,7 +84,7 @@ class RunAdmin(RecordAdmin[Run]):
         return rows.select_related("bank", "started_by").defer("result", "warnings").annotate(replaced=_replaced())
 
     def heading(self, run: Run) -> str:
-        return f"{kind_title(run.kind)}: {run.subject}".removesuffix(": ")
+        return " · ".join(filter(None, [kind_title(run.kind), run.subject]))
 
     def badge(self, run: Run) -> Badge:
         return _state(run)

@@ -6,6 +6,7 @@ from itembank.admin import (  # noqa: F401
     audit,
     banks,
     exams,
+    imports,
     item_sets,
     items,
     parameters,

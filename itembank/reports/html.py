@@ -60,7 +60,7 @@ def _table(table: Table, links: bool) -> str:
         + "".join([start + value_html(cell, places, links) for (start, places), cell in zip(layout, row, strict=True)])
         for row, tone in zip(table.rows, table.tones or ["neutral"] * len(table.rows), strict=True)
     ]
-    shown = len(rows) if len(rows) <= 2 * ROWS_SHOWN else ROWS_SHOWN
+    shown = len(rows) if len(rows) <= 1.5 * ROWS_SHOWN else ROWS_SHOWN
     context = {
         "table": table,
         "columns": zip(columns, numeric, strict=True),
@@ -91,4 +91,4 @@ def value_html(value: Any, decimals: int = 3, links: bool = True) -> str:
         return f"{value:,}"
     if isinstance(value, date):
         return f"{value:%Y-%m-%d %H:%M}" if isinstance(value, datetime) else value.isoformat()
-    return escape(str(value))
+    return conditional_escape(value)

@@ -6,6 +6,10 @@
     form.addEventListener("change", ({ target }) => target.matches("select") && form.requestSubmit());
   }
 
+  document.addEventListener("click", ({ target }) => {
+    for (const menu of document.querySelectorAll(".ib-dropdown[open]")) menu.open = menu.contains(target);
+  });
+
   // Follows an unfinished run, and reloads its page when it ends.
   async function follow(panel) {
     const reply = await fetch(panel.dataset.progress).catch(() => null);
