@@ -87,7 +87,8 @@ def _missing_details(batch: ResponseBatch) -> Iterator[str]:
         yield f"The table of candidates has no row for {name_some(lacking, 5)}."
     unread = {each.attributes.get("attempt", "") for each in batch.details.values() if each.attempt is None} - {""}
     if unread:
-        yield f"Where the attempt is {name_some(sorted(unread), 5)} and not a number from 1, earlier sittings were counted."
+        named = name_some(sorted(unread), 5)
+        yield f"Where the attempt is {named}, which is not a number from 1, earlier sittings were counted."
 
 
 def _administration(bank: Bank, code: str, asked: Mapping[str, object]) -> Administration:

@@ -83,9 +83,9 @@ def _sheets(name: str, data: bytes) -> Iterator[Grid]:
     try:
         if data.startswith(_ZIP):
             _check_unpacked_size(name, data)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for title in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(title)
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
             if sheet.start is not None:
                 yield Grid(partial(_sheet_rows, sheet))
     except (CalamineError, zipfile.BadZipFile, zlib.error):
