@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 from django.db import transaction
 
 from itembank.actions import item_lookup, response_checks, response_layout
@@ -85,6 +86,11 @@ def import_responses(
 def _missing_details(batch: ResponseBatch) -> Iterator[str]:
     if batch.details and (lacking := [code for code in batch.candidates if code not in batch.details]):
         yield f"The table of candidates has no row for {name_some(lacking, 5)}."
+    if batch.seconds is not None:
+        timed_so_far = np.concatenate([[0], np.cumsum(~np.isnan(batch.seconds), dtype=np.int32)])
+        untimed = np.flatnonzero((np.diff(timed_so_far[batch.starts]) == 0) & (np.diff(batch.starts) > 0))
+        if len(untimed):
+            yield f"There are no times for {name_some([batch.candidates[number] for number in untimed], 5)}."
     unread = {each.attributes.get("attempt", "") for each in batch.details.values() if each.attempt is None} - {""}
     if unread:
         named = name_some(sorted(unread), 5)

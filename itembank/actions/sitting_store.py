@@ -8,7 +8,7 @@ from datetime import datetime, time
 from typing import Any
 
 import numpy as np
-from django.db.models import TextField
+from django.db.models import Max, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 from pydantic_core import from_json, to_json
@@ -22,6 +22,8 @@ from itembank.models.sittings import NOT_REACHED, OMITTED
 
 _ARRAYS = ("revisions", "answers", "seconds", "pretest_positions")
 _SAMPLED_FOR_COPIES = 20
+# Asking for one candidate by code takes about as long as reading this many.
+_LOOKUP_COST = 5
 Arrays = tuple[list[int], list[Any], list[float | None], list[int]]
 
 
@@ -89,15 +91,18 @@ class SittingStore:
         unknown = CandidateRecord()
         new = [code for code in batch.candidates if code not in ids]
         people = ((code, _json(details.get(code, unknown).attributes)) for code in new)
+        last = Candidate.objects.aggregate(last=Max("pk", default=0))["last"]
         insert_rows(Candidate(bank=self.administration.bank), ["code", "attributes"], people)
-        ids |= self._candidate_ids(new)
+        ids |= self.candidates.filter(pk__gt=last).values_list("code", "pk")
+        # In order, they fill the index faster.
+        sitting_ids = iter(sorted(uuid.uuid4().hex for _ in batch.candidates))
 
         def rows() -> Iterator[tuple[Any, ...]]:
             for number, code in enumerate(batch.candidates):
                 if (pk := ids[code]) not in repeated:
                     before = attempts.get(pk, ())
                     attempt = details.get(code, unknown).attempt or max([len(before), *before]) + 1
-                    yield uuid.uuid4().hex, pk, attempt, *map(_json, sittings[number])
+                    yield next(sitting_ids), pk, attempt, *map(_json, sittings[number])
 
         # Midday falls on the same date in nearly every time zone.
         sat_at = timezone.make_aware(datetime.combine(self.administration.held_on, time(12)))
@@ -106,7 +111,11 @@ class SittingStore:
         return Stored(len(batch.candidates) - len(repeated), updated, warnings)
 
     def _candidate_ids(self, codes: Sequence[str]) -> dict[str, int]:
-        return dict(rows_in(self.candidates.values_list("code", "pk"), "code", codes))
+        rows = self.candidates.values_list("code", "pk")
+        if rows.count() > _LOOKUP_COST * len(codes):
+            return dict(rows_in(rows, "code", codes))
+        wanted = set(codes)
+        return {code: pk for code, pk in rows.iterator() if code in wanted}
 
     def _compare(
         self, sittings: _Sittings, numbers: Mapping[int, int], revisions: Sequence[Revision], *, with_roles: bool

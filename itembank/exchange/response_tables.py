@@ -39,14 +39,17 @@ def read_response_files(
 def _read_responses(source: Source) -> ResponseBatch:
     """A column `candidate` and a column for each item. Only cells that hold something take up memory."""
     table = open_table(source, ["candidate"])
-    positions = _item_positions(table)
-    is_item = [position in positions for position in range(len(table.headings))]
-    places = list(range(len(positions)))
+    positions = [position for column, position in table.positions.items() if column != "candidate"]
+    others = sorted(set(range(len(table.headings))) - set(positions))
+    # Each position's place among the items.
+    places = np.searchsorted(positions, range(len(table.headings))).tolist()
     cells = _Answers(table)
     candidates, rows, starts, columns, answers = [], [], [0], array("i"), array("i")
     for code, row in _candidate_rows(table):
-        texts = list(compress(row.cells, is_item))
-        given = [cells[text] for text in filter(None, texts)]
+        texts = row.cells[: len(places)]
+        for position in others:
+            texts[position : position + 1] = [""]
+        given = list(map(cells.__getitem__, filter(None, texts)))
         seen = list(compress(places, texts))
         if 0 in given:
             seen, given = list(compress(seen, given)), list(filter(None, given))
@@ -82,10 +85,6 @@ class _Answers(dict[str, int]):
         return self[cell]
 
 
-def _item_positions(table: Table) -> dict[int, None]:
-    return dict.fromkeys(position for column, position in table.positions.items() if column != "candidate")
-
-
 def _candidate_rows(table: Table) -> Iterator[tuple[str, Row]]:
     """Each candidate once. A row that was sent twice is passed over."""
     first: dict[str, tuple[int, int]] = {}
@@ -96,7 +95,7 @@ def _candidate_rows(table: Table) -> Iterator[tuple[str, Row]]:
         keeps_empty_ends = keeps_empty_ends or not cells[-1]
         if len(cells) < width:
             short.append(line)
-        if code := row.text("candidate"):
+        if code := row.code("candidate"):
             digest = hash("\0".join(cells))
             earlier, earlier_digest = first.setdefault(code, (line, digest))
             if earlier == line:

@@ -8,6 +8,7 @@ A bad cell is noted and reading goes on, so that `check` can refuse with every p
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -25,6 +26,7 @@ MAX_COLUMNS = 50_000
 _ROWS_SAMPLED = 200
 # The headings that R and pandas give to a column of row names.
 _ROW_NAMES = ("", "unnamed:_0", "...1")
+_TOTALS = ("total", "totals", "grand total")
 
 
 @lru_cache(maxsize=MAX_COLUMNS)
@@ -90,7 +92,7 @@ class Table:
             yield line, cells
 
     def clean(self, cell: str) -> str:
-        text = cell.strip().replace("\r\n", "\n").replace("\r", "\n")
+        text = _tidy(cell)
         return unguarded(text) if self.grid.separator else text
 
     def number(self, text: str, *, whole: bool = False) -> float | None:
@@ -120,7 +122,7 @@ class Table:
         for row in self:
             if only is not None and row[column] not in only:
                 continue
-            if (code := row.text(column)) and rows.setdefault(code, row) is not row:
+            if (code := row.code(column)) and rows.setdefault(code, row) is not row:
                 row.fault(column, f"already in row {rows[code].line}")
         return rows
 
@@ -154,6 +156,13 @@ class Row:
         """Text that must be there."""
         if not (text := self[column]):
             self.fault(column, "needs a value")
+        return text
+
+    def code(self, column: str) -> str:
+        """The text that names this row, or "" if it is empty or the row holds a spreadsheet's totals."""
+        if (text := self.text(column)).casefold() in _TOTALS:
+            self.fault(column, "this looks like a row of totals; remove it")
+            return ""
         return text
 
     def number(self, column: str, *, whole: bool = False) -> float:
@@ -214,6 +223,11 @@ def open_table(source: Source, required: Sequence[str] = ()) -> Table:
     return table
 
 
+def _tidy(cell: str) -> str:
+    """Systems differ in how they write line ends and accented letters."""
+    return unicodedata.normalize("NFC", cell.strip().replace("\r\n", "\n").replace("\r", "\n"))
+
+
 def _opening(grid: Grid) -> Iterator[tuple[int, list[str]]]:
     # Quotation marks need not pair up under the wrong separator. Under the right one, reading the rows reports them.
     with suppress(Refusal):
@@ -221,7 +235,7 @@ def _opening(grid: Grid) -> Iterator[tuple[int, list[str]]]:
 
 
 def _headings(cells: list[str]) -> list[str]:
-    headings = [unguarded(cell.strip()) for cell in cells[: MAX_COLUMNS + 1]]
+    headings = [unguarded(_tidy(cell)) for cell in cells[: MAX_COLUMNS + 1]]
     if headings and column_key(headings[0]) in _ROW_NAMES:
         headings[0] = ""
     return headings

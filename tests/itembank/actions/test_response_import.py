@@ -110,7 +110,8 @@ def test_a_form_gives_the_order_and_roles_and_its_scored_items_are_presented_to_
     items = factories.add_items(bank, ["q1", "q2", "q3", "other"])
     form, _ = import_form(OPERATOR, bank, "F", {"q3": "scored", "q2": "pretest", "q1": "anchor"})
     text = "candidate,q1,q2,q3\na,1,0,-\nb,,,1\n"
-    load(bank, text, form=form, times="candidate,q1,q2,q3\na,10,20.5,\n")
+    done = load(bank, text, form=form, times="candidate,q1,q2,q3\na,10,20.5,\n")
+    assert done.warnings == ["There are no times for b."]
     assert stored() == {"a": [OMITTED, 0, 1], "b": [1, NOT_REACHED]}
     assert stored("revisions")["b"] == [items["q3"].live_id, items["q1"].live_id]
     assert (stored("pretest_positions"), stored("seconds")) == ({"a": [1], "b": []}, {"a": [None, 20.5, 10], "b": []})
@@ -148,6 +149,18 @@ def test_attempts_are_given_or_counted(bank):
     }
     load(bank, "candidate,q1\na,0\nb,1\nc,1\n", "autumn", held_on=date(2026, 9, 1))
     assert stored("attempt", administration__code="autumn") == {"a": 5, "b": 2, "c": 1}
+
+
+def test_an_attempt_that_is_not_a_number_from_one_is_counted_with_a_warning(bank):
+    done = load(bank, "candidate,q1\na,1\nb,0\n", candidates="candidate,attempt\na,0\n")
+    assert stored("attempt") == {"a": 1, "b": 1}
+    assert ["no row for b" in done.warnings[0], "attempt is 0" in done.warnings[1]] == [True, True]
+
+
+def test_the_candidate_may_stand_in_any_column(bank):
+    load(bank, ",q1,candidate,q2,\n1,0,a,1,\n2,,b,0,\n")
+    assert stored() == {"a": [0, 1], "b": [0]}
+    assert stored("revisions")["b"] == [bank.items.get(code="q2").live_id]
 
 
 def test_bad_times_are_refused(bank):

@@ -37,6 +37,7 @@ def read_values(file):
         CLEAN.replace("\n", ",,\n").replace("-", "\N{MINUS SIGN}"),
         '"","item","b"\n"1","007",1.5\n"2","1e5",-0.25\n"3","NA",2.0\n"4","Café",1.234\n',
         CLEAN.removeprefix("item"),
+        CLEAN.replace("é", "e\N{COMBINING ACUTE ACCENT}"),
         CLEAN.replace("NA,", "item,b\nNA,"),
     ],
 )
@@ -82,6 +83,7 @@ def test_every_bad_cell_is_listed_by_its_place_in_the_file():
         ("item,b,B\nq1,1,2\n", "more than one column"),
         ("code,b\nq1,1\n", "no column 'item'"),
         ("item,b\n", "no rows"),
+        ("item,b\nq1,1\nTotal,1\n", "row of totals"),
         ("", "empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "neither a workbook nor text"),
         (b"PK\x03\x04 cut short", "damaged"),
