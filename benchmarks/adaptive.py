@@ -5,6 +5,7 @@ rules that they have, without content balancing. catsim has no EAP. The error is
 less true ability.
 """
 
+import io
 import json
 import os
 import subprocess
@@ -12,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -57,12 +59,13 @@ def run_catsim(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
 
     rules, items = pool.rules, pool.items
     simulator = simulation.Simulator(ItemBank(np.column_stack([items.a, items.b, items.c, 1 + items.c])), theta)
-    simulator.simulate(
-        initialization.FixedPointInitializer(0.0),
-        selection.RandomesqueSelector(rules.randomesque),
-        estimation.NumericalSearchEstimator(),
-        stopping.ConfidenceIntervalStopper([rules.cut], 0.9, rules.shortest, rules.max_items),
-    )
+    with redirect_stdout(io.StringIO()):
+        simulator.simulate(
+            initialization.FixedPointInitializer(0.0),
+            selection.RandomesqueSelector(rules.randomesque),
+            estimation.NumericalSearchEstimator(),
+            stopping.ConfidenceIntervalStopper([rules.cut], 0.9, rules.shortest, rules.max_items),
+        )
     return np.array(simulator.latest_estimations), np.array([len(given) for given in simulator.administered_items])
 
 
