@@ -17,7 +17,7 @@ from itembank.thresholds import Thresholds
 
 MAX_GROUPS = 500
 MAX_ROWS = MAX_BLOCKS = 30
-_FEW_COMMON_ITEMS = Thresholds().min_anchors
+_FEW_COMMON_ITEMS = Thresholds.model_fields["min_anchors"].default
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ def describe_sample(sample: Sample, usable: Flags) -> Design:
         raise Refusal(f"These anchors have no responses, so they cannot fix the scale: {name_some(unanswered)}.")
     if empty := [name for name, items in zip(sample.groups, seen, strict=True) if not items.any()]:
         raise Refusal(f"These groups have no responses to an item that can be estimated: {name_some(empty)}.")
-    _check_connected(_components(scores.starts, scores.items, examples, usable), seen.any(axis=0), anchored, codes)
+    _check_connected(_components(scores.starts, scores.items, examples, usable), seen.sum(axis=0) > 0, anchored, codes)
     rows, row_of_booklet = _rows(sample, examples)
     by_row = count_responses(scores.starts, scores.items, examples, row_of_booklet, sizes, len(codes))
     columns = _blocks(by_row, anchored)
@@ -253,7 +253,7 @@ def _components(starts: Integers, items: Integers, examples: Integers, usable: F
     for candidate in examples:
         first = -1
         for response in range(starts[candidate], starts[candidate + 1]):
-            item = np.int64(items[response])
+            item = int(items[response])
             if usable[item] and parents[item] != first:
                 while parents[item] != item:
                     parents[item] = parents[parents[item]]

@@ -28,6 +28,7 @@ from itembank.errors import Refusal, name_some
 
 LATENT_DISTRIBUTIONS = ("normal", "histogram")
 _RUNAWAY_ERROR = 25.0
+_NO_SLOPE = 1e-4  # b is an intercept divided by the slope, so under this it means nothing
 
 
 def calibrate(
@@ -90,13 +91,16 @@ def calibrate(
             covariances = information.covariances(likelihood, point, settled)
         scale, fitted_groups = _groups(sample, likelihood, point)
         items = _items(likelihood, point, covariances, scale, runaway)
+    for code, item in items.items():
+        if code not in sample.anchors and abs(item.values.get("a", 1)) * scale.unit < _NO_SLOPE:
+            obstacles[code] = "its slope is 0, so it has no difficulty"
     held_back = _weak_items(likelihood, point, scale, min_slope) | runaway | obstacles
     warnings = [*map(str, design.weak_links), *_warnings(sample, likelihood, settled, converged)]
     if standard_errors and (loose := _without_errors(items, sample.anchors, held_back)):
         held_back |= dict.fromkeys(loose, "the responses do not determine its parameters")
     report(1.0, "Calibrated")
     return Calibration(
-        items=Items(items[item.code] for item in usable),
+        items=Items(items[item.code] for item in usable if item.code not in obstacles),
         held_back={code: held_back[code] for code in sample.codes if code in held_back},
         converged=converged,
         cycles=cycles,
@@ -154,7 +158,7 @@ def _runaways(likelihood: Likelihood, point: Point) -> tuple[dict[str, str], Fla
     reasons = {}
     for batch, own in zip(likelihood.items, likelihood.split(settled), strict=False):
         curve = slice(batch.intercepts.stop)  # c may rest at 0 without harm
-        for member in np.flatnonzero((batch.free & ~own)[:, curve].any(axis=1)):
+        for member in np.flatnonzero((batch.free & ~own)[:, curve].any(axis=1)).tolist():
             reasons[batch.items[member].code] = "its estimate runs away, as the responses set no limit to it"
     return reasons, settled
 
@@ -177,7 +181,7 @@ def _groups(sample: Sample, likelihood: Likelihood, point: Point) -> tuple[Scale
 def _items(
     likelihood: Likelihood, point: Point, covariances: list[Floats], scale: Scale, runaway: Mapping[str, str]
 ) -> dict[str, Item]:
-    items = {}
+    items: dict[str, Item] = {}
     for batch, x, own in zip(likelihood.items, likelihood.split(point.x), covariances, strict=False):
         if batch.anchored:
             items |= {item.code: item.anchor for item in batch.items if item.anchor}

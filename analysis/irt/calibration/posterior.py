@@ -39,7 +39,7 @@ class Expectation(NamedTuple):
 
 def pack(scores: Scores, first_rows: Integers, group_rows: Integers) -> Responses:
     """Turn scores into table rows, leaving out items whose first row is -1 and candidates with nothing left."""
-    rows = np.empty(len(scores.items), dtype=np.uint32)
+    rows: np.ndarray = np.empty(len(scores.items), dtype=np.uint32)  # unsigned indices need no check of their sign
     ends = np.zeros(scores.candidate_count + 1, dtype=np.int64)
     _fill_rows(scores.starts, scores.items, scores.values, first_rows, rows, ends)
     answered = np.diff(ends) > 0

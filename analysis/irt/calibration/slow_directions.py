@@ -48,7 +48,7 @@ def _lanczos(likelihood: Likelihood, point: Point, blocks: list[Floats]) -> Iter
         for earlier, earlier_dual in 2 * list(zip(directions, duals, strict=True)):  # once leaves too much rounding
             dual = dual - (earlier @ dual) * earlier_dual
         direction = likelihood.multiply(blocks, dual)
-        length = math.sqrt(max(direction @ dual, 0))
+        length = math.sqrt(max(float(direction @ dual), 0))
         if not length > FLAT:
             return
         directions.append(direction / length)

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -123,10 +124,11 @@ def test_nearly_random_data_gives_the_same_upright_result(model, seed):
     assert first.items.a.sum() > 0
 
 
-def test_the_scale_follows_most_items_when_the_start_points_the_other_way():
+@pytest.mark.parametrize("latent", ["normal", "histogram"])
+def test_the_scale_rises_with_the_total_score_when_the_search_ends_upside_down(latent):
     rng = np.random.default_rng(3)
-    truth = irt.Items(irt.Item(str(n), "2pl", {"a": 1.0 if n > 1 else -2.5, "b": 0.0, "c": 0.0}) for n in range(8))
-    fit = irt.calibrate(draw_scores(rng, truth, rng.normal(size=2000)), codes=truth.codes)
+    truth = irt.Items(irt.Item(str(n), "2pl", {"a": -1.0 if n < 6 else 2.0, "b": 0.3, "c": 0.0}) for n in range(10))
+    fit = irt.calibrate(draw_scores(rng, truth, rng.normal(size=2000)), codes=truth.codes, latent=latent)
     assert_recovered(fit, truth)
 
 
@@ -227,3 +229,66 @@ POLYTOMOUS = np.column_stack([SCORES, SCORES.sum(axis=1)])
 def test_bad_requests_are_refused(scores, options, message):
     with pytest.raises(Refusal, match=message):
         irt.calibrate(scores, **options)
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        irt.Scores(np.array([0, 3]), np.array([0, 1]), np.array([1, 0]), 2),
+        irt.Scores(np.array([0, 2]), np.array([0, 2]), np.array([1, 0]), 2),
+        irt.Scores(np.array([0, 2]), np.array([0, 1]), np.array([1, -1]), 2),
+    ],
+)
+def test_malformed_sparse_scores_are_refused(scores):
+    with pytest.raises(Refusal, match=r"starts|Each response"):
+        irt.calibrate(scores)
+
+
+@pytest.mark.parametrize("model", ["2pl", "gpcm"])
+def test_the_order_in_which_items_were_given_changes_nothing(model):
+    """A common order takes the fast path of shared patterns; a shuffled one cannot."""
+    _, matrix = simulated(model, candidates=3000, length=26)
+    matrix[::3, 17:] = -1
+    scores = irt.Scores.of(matrix)
+    order = np.lexsort((np.random.default_rng(0).random(len(scores.items)), scores.candidates()))
+    shuffled = replace(scores, items=scores.items[order], values=scores.values[order])
+    assert all_values(irt.calibrate(shuffled, model)) == pytest.approx(all_values(irt.calibrate(scores, model)))
+
+
+def test_an_item_unrelated_to_the_rest_has_no_difficulty():
+    _, scores = simulated(candidates=200)
+    fit = irt.calibrate(np.column_stack([np.tile(scores, (3, 1)), np.repeat([1, 1, 0], 200)]))
+    assert fit.held_back == {"21": "its slope is 0, so it has no difficulty"}
+    assert "21" not in fit.items
+
+
+def test_guessing_may_rest_at_zero_without_its_prior():
+    fit = irt.calibrate(simulated()[1], "3pl", priors=[irt.Prior.parse("c=beta(1,1)")])
+    assert fit.converged
+    assert not fit.held_back
+    assert fit.log_prior == 0
+    assert set(fit.items[int(fit.items.c.argmin())].errors) == {"a", "b"}
+
+
+@pytest.mark.parametrize("seed", range(42))
+def test_tiny_samples_give_storable_numbers_or_a_refusal(seed):
+    rng = np.random.default_rng(seed)
+    model, candidates = MODELS[seed % len(MODELS)], rng.choice([3, 10, 40])
+    truth, scores = simulated(model, candidates, rng.integers(3, 12), rng.choice([0, 1, 5]), seed)
+    scores[rng.random(scores.shape) < 0.2] = -1
+    with suppress(Refusal):
+        fit = irt.calibrate(scores, model, codes=truth.codes, anchors=truth.select(range(seed % 3)))
+        numbers = [(*item.values.values(), *item.errors.values(), *item.correlations.values()) for item in fit.items]
+        assert np.isfinite(np.hstack([fit.log_likelihood, fit.bic, *numbers])).all()
+        assert set(fit.items.codes) | set(fit.held_back) == set(truth.codes)
+
+
+def test_a_long_chain_of_groups_needs_few_cycles():
+    rng = np.random.default_rng(6)
+    groups = np.repeat(np.arange(20), 300)
+    scores = draw_scores(rng, draw_items(rng, 200, "2pl"), rng.normal(size=len(groups)))
+    position = np.arange(200) - 10 * groups[:, None]
+    scores[(position < -8) | (position >= 10)] = -1
+    fit = irt.calibrate(scores, groups=groups, standard_errors=False)
+    assert fit.converged
+    assert fit.cycles < 50
