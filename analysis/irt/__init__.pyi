@@ -37,7 +37,6 @@ from .linking.groups import link_groups as link_groups
 from .linking.many_forms import average_items as average_items
 from .linking.many_forms import link_forms as link_forms
 from .linking.screening import Screening as Screening
-from .linking.screening import anchor_statistics as anchor_statistics
 from .linking.screening import screen_anchors as screen_anchors
 from .linking.transformation import Link as Link
 from .population import Population as Population

@@ -8,8 +8,9 @@ from django.db.models.functions import Cast
 from pydantic_core import from_json
 
 from analysis.irt.linking.methods import MIN_CANDIDATES
+from analysis.linking.kinds import JOINT_LINK
 from itembank.actors import Actor, Permission
-from itembank.models import Administration, ParameterStatus, Revision, Sitting
+from itembank.models import Administration, ParameterStatus, Revision, Run, Sitting
 from itembank.reports.description import Report, Section, Table, Text
 from itembank.selection import Selection
 
@@ -28,6 +29,15 @@ class Option:
     through: list[str]
     count: int
     how: str
+
+
+@dataclass(frozen=True)
+class _Items:
+    """An administration's items, those of them that count toward scores, and those with approved parameters."""
+
+    given: set[Lineage]
+    scored: set[Lineage]
+    on_scale: set[Lineage]
 
 
 def possible_designs(actor: Actor, administration: Administration) -> list[Option]:
@@ -60,17 +70,20 @@ def designs_report(administration: Administration, options: list[Option]) -> Rep
 
 def _options(administration: Administration) -> Iterator[Option]:
     bank = administration.bank
-    current = Revision.objects.filter(item__bank=bank, parameter_versions__status=ParameterStatus.CURRENT)
-    scored, pretest = _items(administration)
-    on_scale = set(current.values_list("item", "generation"))
-    for design, anchors in (("internal anchors", scored & on_scale), ("external anchors", pretest & on_scale)):
+    own = _items(administration)
+    for design, anchors in (
+        ("internal anchors", own.on_scale & own.scored),
+        ("external anchors", own.on_scale - own.scored),
+    ):
         if anchors:
             yield Option(design, [], len(anchors), f"itembank calibrate {bank} {administration} --model MODEL")
-    others = {each: set().union(*_items(each)) for each in bank.administrations.exclude(pk=administration.pk)}
-    if not (scored | pretest) & on_scale:
-        yield from _chain(administration, scored | pretest, others, on_scale)
+    rest = bank.administrations.exclude(pk=administration.pk)
+    approved = Run.objects.filter(bank=bank, kind__in=["calibration", JOINT_LINK]).exclude(approved_at=None)
+    others = {each: _items(each) for each in rest.exclude(runs__in=approved)}
+    if not own.on_scale:
+        yield from _chain(administration, own, others)
 
-    linked = [each for each, items in others.items() if items & on_scale]
+    linked = [each for each in rest if each not in others or others[each].on_scale]
     ours = _sittings(administration).values("candidate")
     size = ours.distinct().count()
     shared = Selection().narrow(Sitting.objects.filter(administration__in=linked, candidate__in=ours))
@@ -87,27 +100,25 @@ def _group_option(design: str, through: str, count: int) -> Option:
     return Option(design, [through], count, f"itembank link RUN --design {design} --through {through}")
 
 
-def _chain(
-    start: Administration, items: set[Lineage], others: dict[Administration, set[Lineage]], on_scale: set[Lineage]
-) -> Iterator[Option]:
+def _chain(start: Administration, own: _Items, others: dict[Administration, _Items]) -> Iterator[Option]:
     """The shortest chain of administrations that share items, with the anchors of its weakest link."""
-    waiting, reached = dict(others), [([start.code], items, len(items))]
+    waiting = dict(others)
+    reached: list[tuple[list[str], _Items, int]] = [([], own, len(own.given))]
     for codes, held, weakest in reached:
-        if held & on_scale:
+        if held.on_scale:
             how = f"Calibrate each, then itembank link_forms {start.bank} RUN RUN..."
-            yield Option("a chain of forms", codes[1:], min(weakest, len(held & on_scale)), how)
+            yield Option("a chain of forms", codes, min(weakest, len(held.on_scale)), how)
             return
-        for each in [each for each, theirs in waiting.items() if theirs & held]:
+        for each in [each for each, theirs in waiting.items() if theirs.given & held.given]:
             theirs = waiting.pop(each)
-            reached.append(([*codes, each.code], theirs, min(weakest, len(theirs & held))))
+            reached.append(([*codes, each.code], theirs, min(weakest, len(theirs.given & held.given))))
 
 
 def _sittings(administration: Administration) -> QuerySet[Sitting]:
     return Selection().narrow(administration.sittings.all())
 
 
-def _items(administration: Administration) -> tuple[set[Lineage], set[Lineage]]:
-    """The items that count toward scores, and those that never do."""
+def _items(administration: Administration) -> _Items:
     texts = [Cast(field, TextField()) for field in ("revisions", "pretest_positions")]
     scored: set[int] = set()
     given: set[int] = set()
@@ -115,7 +126,7 @@ def _items(administration: Administration) -> tuple[set[Lineage], set[Lineage]]:
         revisions = from_json(revisions_text)
         given.update(revisions)
         scored.update(set(revisions) - {revisions[position] for position in from_json(pretest_text)})
-    rows = Revision.objects.filter(pk__in=given).values_list("pk", "item", "generation")
-    lineages = {pk: (item, generation) for pk, item, generation in rows}
-    counted = {lineages[pk] for pk in scored}
-    return counted, set(lineages.values()) - counted
+    rows = Revision.objects.filter(pk__in=given)
+    lineages = {pk: (item, generation) for pk, item, generation in rows.values_list("pk", "item", "generation")}
+    on_scale = rows.filter(parameter_versions__status=ParameterStatus.CURRENT).values_list("item", "generation")
+    return _Items(set(lineages.values()), {lineages[pk] for pk in scored}, set(on_scale))

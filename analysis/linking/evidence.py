@@ -10,8 +10,10 @@ import numpy as np
 
 from analysis import irt
 from analysis.calibration.fit import Fit
+from analysis.irt.linking.anchors import Anchors
+from analysis.irt.linking.common_items import link_anchors
 from analysis.irt.linking.methods import FIXED_ANCHOR
-from analysis.irt.linking.screening import AnchorStatistics
+from analysis.irt.linking.screening import AnchorStatistics, describe_anchors
 from analysis.linking.layout import Layout
 from analysis.linking.record import LinkRecord
 from itembank.errors import Refusal
@@ -55,7 +57,7 @@ class Evidence:
         if not anchors:
             raise Refusal("A link needs at least one anchor.")
         if method != FIXED_ANCHOR:
-            return irt.link(self.new.select(anchors), self.base, method)
+            return link_anchors(self._anchors, np.isin(self._anchors.codes, list(anchors)), method, None)
         pull, variance = self._mean_displacement(anchors)
         shift = self._mean_displacement(self.fit.fixed)[0] - pull
         return irt.Link(method, 1.0, shift, [[0.0, 0.0], [0.0, variance]], tuple(anchors))
@@ -68,7 +70,7 @@ class Evidence:
         return list(irt.screen_anchors(anchors, self.base, link.method, thresholds=self.thresholds).flagged)
 
     def statistics(self, link: irt.Link) -> AnchorStatistics:
-        statistics = irt.anchor_statistics(self.new, self.base, link)
+        statistics = describe_anchors(self._anchors, link, None)
         if not self.fit.fixed:
             return statistics
         return replace(statistics, errors=np.array([self.displacements[code][1] for code in statistics.codes]))
@@ -87,6 +89,10 @@ class Evidence:
         expected = float(form.expected_scores(cut).sum())
         raw_cut = math.ceil(expected - 1e-9)
         return Effect(own_cut, expected, raw_cut, sum(frequencies[raw_cut:]) / sum(frequencies))
+
+    @cached_property
+    def _anchors(self) -> Anchors:
+        return Anchors.between(self.new, self.base)
 
     @cached_property
     def _estimates(self) -> dict[str, irt.Item]:

@@ -50,7 +50,8 @@ class AnchorForm(forms.Form):
         link = run.result["link"]
         common, anchors = [item["code"] for item in link["base"]], set(link["anchors"])
         initial = {"method": link["method"], "cut": link["cut"] or 0, "exclude": sorted(set(common) - anchors)}
-        super().__init__(*args, initial=initial, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial = initial
         methods = [FIXED_ANCHOR] if link["method"] == FIXED_ANCHOR else SCALE_METHODS
         for name, choices in (("method", methods), ("exclude", common)):
             self.fields[name].choices = _named(choices)  # type: ignore[attr-defined]
@@ -81,7 +82,8 @@ class RelinkForm(forms.Form):
     reason = forms.CharField(required=False, max_length=2000, help_text="Recorded with the choice.")
 
     def __init__(self, *args: Any, run: Run, **kwargs: Any) -> None:
-        super().__init__(*args, initial={**run.settings["link"], "reason": ""}, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial = {**run.settings["link"], "reason": ""}
         self.fields["through"].queryset = run.bank.administrations.exclude(runs=run)  # type: ignore[attr-defined]
 
     def link_choices(self) -> dict[str, Any]:

@@ -88,7 +88,7 @@ def _step(key: int | None, link: Link | None, paths: Sequence[PathRecord]) -> St
 def _stages(bank: Bank, also: int | None = None) -> list[Stage]:
     """The approved runs in order of approval, then the run `also` if it is not approved."""
     runs = bank.runs.filter(Exists(ParameterVersion.objects.filter(run=OuterRef("pk"))))
-    runs = runs.exclude(approved_at=None) | runs.filter(pk__in=[bank.scale_run_id, also])
+    runs = runs.exclude(approved_at=None) | runs.filter(pk__in=[pk for pk in (bank.scale_run_id, also) if pk])
     held = dict(runs.values("pk").annotate(day=Max("administrations__held_on")).values_list("pk", "day"))
     rows = runs.values(
         *("pk", "kind", "subject", "created_at", "approved_at", "result__fit__groups"),

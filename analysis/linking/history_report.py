@@ -1,11 +1,12 @@
 """A scale's history, or the chain that leads to one parameter version, as a report."""
 
-import math
 from typing import Any
+
+import numpy as np
 
 from analysis.irt.linking.history import PATH_TOLERANCE, Standing
 from analysis.linking.history import History, Stage
-from analysis.linking.report import run_link
+from itembank.admin.pages import run_link
 from itembank.reports.description import Chart, Column, Report, Section, Series, Table, Text, Tone
 
 
@@ -109,21 +110,24 @@ def _names(history: History) -> list[str]:
 
 def _links_chart(history: History) -> Chart:
     places = {stage.run: (number, stage.mean_ability or 0.0) for number, stage in enumerate(history.stages, 1)}
-    ends = [
-        end
-        for stage in history.stages
-        for path in stage.paths
-        if path.origin in places
-        for end in (places[path.origin], places[stage.run], (math.nan, math.nan))
-    ]
-    errors = [1.96 * standing.accumulated_error for standing in history.standings]
     numbers, means = zip(*places.values(), strict=True)
+    # A link that passes over other runs is arched, or it would hide behind the links between them. NaN ends each one.
+    along = np.append(np.linspace(0, 1, 9), np.nan)
+    arch = along * (1 - along) * 2 * max(np.ptp(means), 0.1) / len(places)
+    x: list[float] = []
+    y: list[float] = []
+    for stage in history.stages:
+        end, end_mean = places[stage.run]
+        for start, start_mean in (places[path.origin] for path in stage.paths if path.origin in places):
+            x += list(start + along * (end - start))
+            y += list(start_mean + along * (end_mean - start_mean) + arch * (end - start - 1))
+    errors = [1.96 * standing.accumulated_error for standing in history.standings]
     return Chart(
         "Each link",
         "Order of approval",
         "Candidates' mean ability",
         [
-            Series("Links", [x for x, _ in ends], [y for _, y in ends], colour=2),
+            Series("Links", x, y, colour=2),
             Series("Runs", numbers, means, "points", _names(history), errors, colour=0),
         ],
         note="A line joins each run to those that gave it anchors. Bars are 95% intervals for the accumulated error. "

@@ -105,7 +105,7 @@ class JointLinkRunner(Runner[JointLinkSettings]):
 
 
 def _sources(job: Job[JointLinkSettings]) -> dict[Run, FitSource]:
-    sources = {}
+    sources: dict[Run, FitSource] = {}
     for pk in job.settings.runs:
         run = job.actor.find(job.bank.runs.all(), pk=pk)
         settings = CalibrationSettings(**relink_settings(run, {}))

@@ -11,6 +11,7 @@ from analysis.irt.linking.methods import GROUP_DESIGNS, REGRESSION
 from analysis.linking import review
 from analysis.linking.evidence import Evidence
 from analysis.linking.record import LinkRecord
+from itembank.admin.pages import run_link
 from itembank.errors import Refusal
 from itembank.links import item_links
 from itembank.models import Run
@@ -112,7 +113,8 @@ def anchor_rows(evidence: Evidence, record: LinkRecord, link: irt.Link) -> dict[
     found = evidence.statistics(link)
     now, before = evidence.layout.positions, record.base_positions
     shifts = [now.get(code, np.nan) - before.get(code, np.nan) for code in found.codes]
-    columns = (found.base_difficulty, found.displacement, found.errors, found.robust_z, found.slope_z)
+    slope_z = found.slope_z if found.slope_z.any() else found.slope_z * np.nan
+    columns = (found.base_difficulty, found.displacement, found.errors, found.robust_z, slope_z)
     rows = dict(zip(found.codes, np.column_stack([*columns, found.curve_distance, shifts]).tolist(), strict=True))
     flagged = set(record.flagged)
     return dict(sorted(rows.items(), key=lambda row: (row[0] not in flagged, -abs(row[1][1]))))
@@ -120,7 +122,7 @@ def anchor_rows(evidence: Evidence, record: LinkRecord, link: irt.Link) -> dict[
 
 def flag_rule(evidence: Evidence) -> str:
     limits = evidence.thresholds
-    rule = f"a robust z over {limits.max_robust_z:g}, with a displacement of as many standard errors"
+    rule = f"a robust z over {limits.max_robust_z:g} that their standard errors cannot explain"
     if evidence.fit.fixed or all(item.model in ("rasch", "pcm") for item in (*evidence.new, *evidence.base)):
         rule = f"a significant displacement of {limits.drift_watch:g} or more"
     return f"Anchors are flagged at {rule}, worst first. A negative displacement means that the item is now easier."
@@ -193,7 +195,7 @@ def _representation(evidence: Evidence, link: irt.Link) -> Iterator[Block]:
     rows = [(name, len(b), b.mean(), b.std(), b.min(), b.max()) for name, b in groups if len(b)]
     yield Table("Difficulty", ["Items", "Number", "Mean", "SD", "Lowest", "Highest"], rows)
     if shares := review.content_shares(evidence, link):
-        columns = ["Content", Column("Scored items, %", 0), Column("Anchors, %", 0)]
+        columns: list[str | Column] = ["Content", Column("Scored items, %", 0), Column("Anchors, %", 0)]
         yield Table("Content", columns, [(area, 100 * form, 100 * own) for area, (form, own) in shares.items()])
 
 
@@ -211,7 +213,3 @@ def _path_sections(record: LinkRecord) -> Iterator[Section]:
     yield Section(
         "Paths", [Table("Where the anchors' values came from", ["Run", "Anchors", "Gap", "Error"], rows, note)]
     )
-
-
-def run_link(run_id: int) -> Link:
-    return Link(f"Run {run_id}", reverse("admin:itembank_run_change", args=[run_id]))

@@ -95,7 +95,7 @@ def _preview(run: Run, record: LinkRecord, evidence: Evidence, form: AnchorForm)
     except Refusal as refusal:
         yield Text(refusal.message, "bad")
         return
-    links = {str(run): record.link, "As ticked": link}
+    links = {str(run): record.link, "Ticked": link}
     yield report.effect_table(evidence, links, cut if cut or record.cut is not None else None)
     yield from (Text(doubt, "bad") for doubt in review.doubts(evidence, link))
     flagged = evidence.flagged(link, record.flagged)

@@ -108,7 +108,10 @@ def _origins(source: FitSource) -> dict[str, _Origin]:
     runs = dict(versions.values_list("pk", "run"))
     same_data: set[int] = set()
     if source.parent:
-        own = {"result__fit__input_hash": source.parent.result["fit"]["input_hash"]}
+        own = {
+            "result__fit__input_hash": source.parent.result["fit"]["input_hash"],
+            "settings__model": source.settings.model,
+        }
         same_data = set(source.bank.runs.filter(pk__in=set(runs.values()), **own).values_list("pk", flat=True))
     pairs = zip(source.common.items.codes, source.common.version_ids, strict=True)
     origins = {code: _Origin(version, runs[version]) for code, version in pairs if runs[version] not in same_data}
@@ -211,7 +214,7 @@ def _paths(evidence: Evidence, link: irt.Link, origins: dict[str, _Origin]) -> l
 def _paths_through(administration: Administration) -> list[PathRecord]:
     calibrations = administration.runs.filter(kind="calibration").exclude(approved_at=None).order_by("approved_at")
     origin = calibrations.values_list("pk", flat=True).last() or administration.bank.scale_run_id
-    return [PathRecord(origin=origin, anchors=1, link=None)]
+    return [PathRecord(origin=origin, anchors=1, link=None)] if origin else []
 
 
 def _earlier_positions(evidence: Evidence, origins: dict[str, _Origin]) -> dict[str, float]:

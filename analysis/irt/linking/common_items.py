@@ -29,7 +29,8 @@ def link(
     both calibrations, they have the same unit and the slope is 1.
 
     Standard errors come from those of the items by the delta method (Ogasawara, 2000, 2001), taking different
-    items as independent and a value with no standard error as exact.
+    items as independent and a value with no standard error as exact. They are the errors of the items' place
+    on the base scale, so they leave out how far each sample's mean and SD are from its population's.
     """
     check_method(method)
     anchors = Anchors.between(new, base)

@@ -77,7 +77,7 @@ def estimate_displacements(
         change = max(np.abs(steps * np.minimum(np.sqrt(precision) / 10, 1)).max(), abs(found.mean - mean))
         mean, sd = found.mean, max(found.sd, 0.1)
         errors = np.sqrt(1 / precision + bank.difficulty_variances)
-        past = (np.abs(shifts) >= watch) & _significant(shifts / errors, np.count_nonzero(counts))
+        past = (np.abs(shifts) >= watch) & _significant(shifts / errors, int(np.count_nonzero(counts)))
         waiting = np.abs(shifts) * (past & ~free)
         if change < _TOLERANCE and not waiting.any():
             break

@@ -1,6 +1,6 @@
 """Which anchors have moved."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from analysis.irt.arrays import Flags, Floats
 from analysis.irt.items import Items
-from analysis.irt.linking.anchors import Anchors
+from analysis.irt.linking.anchors import Anchors, Estimates
 from analysis.irt.linking.common_items import link_anchors, solve
 from analysis.irt.linking.methods import check_method, default_method
 from analysis.irt.linking.transformation import Link
@@ -64,8 +64,8 @@ def screen_anchors(
     """Flag the worst anchor, link again without it, and repeat until none is left to flag.
 
     On a Rasch scale an anchor is flagged when its displacement reaches `drift_watch` and is significant. Otherwise
-    its robust z must be over `max_robust_z`, and so must its displacement in standard errors, so that an item is
-    not flagged merely for being less well estimated than the rest. With no standard errors, size alone decides.
+    its robust z must be over `max_robust_z`. So that no item is flagged merely for being less well estimated than the
+    rest, its difficulty or its mean expected score must also have moved by as many standard errors, if it has any.
     The default method is mean-mean on a Rasch scale and Stocking-Lord otherwise.
     """
     anchors = Anchors.between(new, base)
@@ -75,8 +75,9 @@ def screen_anchors(
     keeping = link_anchors(anchors, offered, method, population)
     kept, flagged = offered.copy(), []
     slope, intercept = keeping.slope, keeping.intercept
+    severity_under = _severity(anchors, keeping, population or Population.normal(), thresholds or Thresholds())
     while kept.sum() >= FEWEST_TO_JUDGE:
-        severity = _severity(anchors, kept, slope, intercept, thresholds or Thresholds())
+        severity = severity_under(kept, slope, intercept)
         worst = int(severity.argmax())
         if severity[worst] == 0:
             break
@@ -88,12 +89,7 @@ def screen_anchors(
             break
         flagged.append(anchors.codes[worst])
     dropping = link_anchors(anchors, kept, method, population) if flagged else keeping
-    return Screening(tuple(flagged), keeping, dropping, _statistics(anchors, dropping, population))
-
-
-def anchor_statistics(new: Items, base: Items, link: Link, *, population: Population | None = None) -> AnchorStatistics:
-    """Every common item under `link`. Robust z takes its centre and spread from the link's own anchors."""
-    return _statistics(Anchors.between(new, base), link, population)
+    return Screening(tuple(flagged), keeping, dropping, describe_anchors(anchors, dropping, population))
 
 
 def reaches(displacement: ArrayLike, errors: ArrayLike, size: float) -> Flags:
@@ -108,14 +104,34 @@ def _displacements(anchors: Anchors, slope: float, intercept: float) -> tuple[Fl
     return slope * new.difficulty + intercept - base.difficulty, errors
 
 
-def _severity(anchors: Anchors, kept: Flags, slope: float, intercept: float, thresholds: Thresholds) -> Floats:
-    """Above 0 for each kept anchor that is past the thresholds."""
-    displacement, errors = _displacements(anchors, slope, intercept)
-    if anchors.rasch:
+def _severity(
+    anchors: Anchors, start: Link, population: Population, thresholds: Thresholds
+) -> Callable[[Flags, float, float], Floats]:
+    """A function of the kept anchors and their link, which is above 0 for each one that is past the thresholds."""
+
+    def by_displacement(kept: Flags, slope: float, intercept: float) -> Floats:
+        displacement, errors = _displacements(anchors, slope, intercept)
         return np.abs(displacement) * (kept & reaches(displacement, errors, thresholds.drift_watch))
-    z, limit = np.abs(_robust_z(displacement, kept)), thresholds.max_robust_z
-    from_centre = np.abs(displacement - np.median(displacement[kept]))
-    return z * (kept & (z > limit) & (from_centre > limit * errors))
+
+    if anchors.rasch:
+        return by_displacement
+
+    # A mean score is well determined even where b is not, as on a 3PL item or a very easy one.
+    def mean_scores(estimates: Estimates, slope: float = 1.0, intercept: float = 0.0) -> Floats:
+        return (population.weights @ estimates.items.expected_scores((population.theta - intercept) / slope))[:, None]
+
+    variances = anchors.new.covariances(lambda moved: mean_scores(moved, start.slope, start.intercept))
+    score_errors = np.sqrt(variances + anchors.base.covariances(mean_scores)).ravel()
+    base_scores, limit = mean_scores(anchors.base), thresholds.max_robust_z
+
+    def by_robust_z(kept: Flags, slope: float, intercept: float) -> Floats:
+        displacement, errors = _displacements(anchors, slope, intercept)
+        gaps = (mean_scores(anchors.new, slope, intercept) - base_scores).ravel()
+        beyond_chance = (np.abs(displacement) >= limit * errors) | (np.abs(gaps) > limit * score_errors)
+        z = np.abs(_robust_z(displacement, kept))
+        return z * (kept & (z > limit) & beyond_chance)
+
+    return by_robust_z
 
 
 def _robust_z(values: Floats, kept: Flags) -> Floats:
@@ -124,7 +140,8 @@ def _robust_z(values: Floats, kept: Flags) -> Floats:
     return (values - median) / max(0.74 * (upper - lower), _LEAST_SPREAD)
 
 
-def _statistics(anchors: Anchors, link: Link, population: Population | None) -> AnchorStatistics:
+def describe_anchors(anchors: Anchors, link: Link, population: Population | None) -> AnchorStatistics:
+    """Every common item under `link`. Robust z takes its centre and spread from the link's own anchors."""
     new, base, population = anchors.new, anchors.base, population or Population.normal()
     kept = np.isin(anchors.codes, link.anchors or anchors.codes)
     displacement, errors = _displacements(anchors, link.slope, link.intercept)

@@ -55,7 +55,7 @@ def test_ticking_anchors_redraws_the_link_and_the_choice_is_recorded(page, drift
     page.goto(addresses(drifted)["anchors"])
     page.get_by_role("checkbox", name="Drop I0003").check()
     page.get_by_text("Flagged, and still in the link: I0007.").wait_for()
-    intercept = page.get_by_role("row", name="As ticked").get_by_role("cell").nth(3).inner_text()
+    intercept = page.get_by_role("row", name="Ticked").get_by_role("cell").nth(3).inner_text()
     page.get_by_label("Reason for the choice").fill("Seen on a forum")
     page.get_by_role("button", name="Save as a new run").click()
     page.get_by_text("Seen on a forum").first.wait_for()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from django.core.management import CommandError
 
+from analysis import irt
 from analysis.linking.approval import relink
 from analysis.loading.parameters import load_current
 from itembank.actors import OPERATOR
@@ -10,6 +11,7 @@ from itembank.models import AuditEvent, Candidate
 from itembank.runs.kinds import RUN_KINDS
 from itembank.runs.lifecycle import approve_run
 from tests import reference
+from tests.analysis.irt.linking.forms import mixed_items
 from tests.analysis.linking.programme import RASCH, TWO_PL, administer, calibrate, part, scale_error
 from tests.factories import add_administration, add_parameters, binary_items
 
@@ -163,3 +165,13 @@ def test_refusals_store_nothing(drifted, choices, message):
 def test_an_auditor_may_not_relink(drifted, member):
     with pytest.raises(Forbidden):
         relink(member(drifted.bank, "auditor"), drifted)
+
+
+def test_a_mixed_format_form_is_linked_and_its_drift_is_followed(bank, command):
+    truth = irt.Items([*part(0, 20, TWO_PL), mixed_items()["gpcm"]])
+    add_parameters(bank, truth.select(range(5, 21)))
+    administer(bank, "autumn", truth, mean=0.5, sd=1.2, size=2000, drift={"gpcm": 0.9})
+    reply = command("calibrate", bank, "autumn", "--model", "gpcm", "--flagged-anchors", "drop")
+    assert reply["flagged_anchors"] == command("drift", bank)["act"] == ["gpcm"]
+    assert (reply["link"]["slope"], reply["link"]["intercept"]) == pytest.approx((1.2, 0.5), abs=0.1)
+    assert len(table(bank.runs.get(pk=reply["run"]), "Effect on the cut").rows) == 2

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from analysis import irt
+from benchmarks.linking import simulate_chain
 from itembank.thresholds import Thresholds
 from tests.analysis.irt.linking.forms import binary_items, mixed_items, moved, rasch_items, resampled
 
@@ -44,3 +45,9 @@ def test_an_interquartile_range_of_zero_flags_only_what_moved():
 
 def test_neither_of_two_anchors_is_blamed():
     assert irt.screen_anchors(rasch_items([0, 2]), rasch_items([0, 0])).flagged == ()
+
+
+def test_dropping_drifted_anchors_holds_a_chain_to_its_scale():
+    chain = simulate_chain(seed=0, administrations=4, candidates=4000)
+    assert (chain.missed, chain.false_flags) == (0, 0)
+    assert (chain.error_dropping, chain.error_keeping) == pytest.approx((0, 3 * 0.06), abs=0.05)
