@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from django.http import FileResponse, HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 
 from analysis.equating.files import export_conversion_table
 from analysis.equating.report import conversion_table
-from analysis.scoring.pages import FILE_TYPES, download
+from analysis.scoring.pages import FILE_TYPES
 from itembank.actors import Actor
 from itembank.admin.extensions import Button
-from itembank.admin.pages import find_or_404, link_to, start_buttons
+from itembank.admin.pages import download, find_or_404, link_to, start_buttons
 from itembank.models import ConversionTable, Form, Run
 from itembank.reports.description import Link, Section, Table
 
 
-def download_table(request: HttpRequest, pk: int, suffix: str) -> FileResponse:
+def download_table(request: HttpRequest, pk: int, suffix: str) -> HttpResponseBase:
     table = find_or_404(request, ConversionTable.objects.all(), pk=pk)
     name = f"{table.form.code}-table-{table.number}.{suffix}"
     return download(name, export_conversion_table(Actor.of(request), table, name))

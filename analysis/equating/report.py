@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from itembank.errors import name_some
 from itembank.models import Run
 from itembank.reports.description import Block, Chart, Column, Facts, Guide, Report, Section, Series, Table, Text, Tone
 
@@ -62,7 +63,7 @@ def findings(result: Mapping[str, Any]) -> list[dict[str, Any]]:
             None if cut is None else np.interp(result["rows"][cut]["theta"], theta, values),
         )
     found = []
-    for name, (central, at_cut) in curves.items():
+    for name, (central, at_cut) in sorted(curves.items(), key=lambda curve: curve[0].startswith("method")):
         largest = max((abs(value) for value in central if value is not None), default=None)
         found.append({"check": name, "largest": largest, "at_cut": at_cut, "matters": (largest or 0) > result["limit"]})
     return found
@@ -76,11 +77,11 @@ def _summary(run: Run, checks: list[dict[str, Any]]) -> Text:
         sentences = [f"{form} is equated to {result['base']} by the {result['method']} method."]
     if result["raw_cut"] is not None:
         sentences.append(f"The raw cut is {result['raw_cut']} of {top}.")
-    if result["pass_rate"] is not None:
+    if "pass_rate" in result:
         sentences.append(f"{result['pass_rate']:.1%} of its sittings would pass.")
     conditions = [check for check in checks if not check["check"].startswith("method")]
-    if failed := [check["check"] for check in conditions if check["matters"]]:
-        sentences.append(f"Differences that matter: {'; '.join(failed)}.")
+    if failed := dict.fromkeys(check["check"].split(":")[0] for check in conditions if check["matters"]):
+        sentences.append(f"Differences that matter: {', '.join(failed)}.")
     elif conditions:
         checked = dict.fromkeys(check["check"].split(":")[0].split()[-1] for check in conditions)
         sentences.append(f"No difference matters in {', '.join(checked)}.")
@@ -94,6 +95,8 @@ def _basis(run: Run) -> Facts:
         ("Scored items", len(result["items"])),
         ("Passing standard", f"{standard['name']}, reported as {standard['score']:g}" if standard else "None"),
     ]
+    if result["recalibrated"]:
+        facts.append(("Recalibrated since the form was frozen", name_some(result["recalibrated"])))
     if result["population"]:
         facts.append(("Population", "Normal, mean {:.2f} and SD {:.2f}".format(*result["population"])))
     if "design" in result:
@@ -122,7 +125,7 @@ def _charts(result: Mapping[str, Any]) -> Iterator[Block]:
     rows = result["rows"]
     raw, equated = np.arange(len(rows)), np.array([row["equated"] for row in rows])
     cut = [] if result["raw_cut"] is None else [Guide("x", result["raw_cut"], "Raw cut")]
-    errors = None if rows[0]["equating_se"] is None else [row["equating_se"] for row in rows]
+    errors = [row["equating_se"] or 0 for row in rows] if "design" in result else None
     shift = Series(result["method"], raw, equated - raw, errors=errors)
     yield Chart("The equating", "Raw score", "Equated less raw score", [shift], [Guide("y", 0), *cut])
 
@@ -130,7 +133,11 @@ def _charts(result: Mapping[str, Any]) -> Iterator[Block]:
     unit, central = result["unit"].capitalize(), slice(result["central"][0], result["central"][1] + 1)
     for title, curves, note in (
         ("Other methods", result["other_methods"], "Each method's equated score less this one's."),
-        ("Invariance across groups", result.get("invariance"), "Each group's own equating less that of all."),
+        (
+            "Invariance across groups",
+            result.get("invariance"),
+            "Each group's own equating less that of all. Small groups differ by chance.",
+        ),
     ):
         if curves:
             series = [Series(name, raw[central], values[central]) for name, values in curves.items()]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
 from django.db.models import Max
 
 from analysis import irt
@@ -11,7 +10,7 @@ from analysis.equating.conversion import Points, base_ladder, table_rows, throug
 from analysis.equating.report import equating_report, findings
 from analysis.equating.samples import Sample, load_sample
 from analysis.equating.settings import EquatingSettings
-from analysis.equating.study import Study, population_of
+from analysis.equating.study import SMALL_GROUP, Study, central_scores, population_of
 from analysis.irt.equating.methods import SMALL_GROUP_METHODS
 from analysis.scoring.fixed_form import FixedForm
 from analysis.scoring.reporting import Standard
@@ -24,9 +23,6 @@ from itembank.reports.description import Report
 from itembank.runs.kinds import Job, Outcome, Runner, Scope
 from itembank.thresholds import Thresholds
 
-# Under this many candidates on a form, sampling error outweighs what most classical methods correct.
-SMALL_GROUP = 100
-
 
 class EquatingRunner(Runner[EquatingSettings]):
     settings_class = EquatingSettings
@@ -37,11 +33,11 @@ class EquatingRunner(Runner[EquatingSettings]):
 
     def compute(self, job: Job[EquatingSettings]) -> Outcome:
         settings, forms = job.settings, _forms(job)
-        fixed, chosen = [FixedForm.load(form) for form in forms], _administrations(job, forms)
+        fixed, chosen = [FixedForm.load(form, post_equated=True) for form in forms], _administrations(job, forms)
         job.progress(0.05, "Reading responses")
         samples = [load_sample(each, chosen, settings) for each in fixed[: 2 if settings.is_classical else 1]]
         stored = standard_in_force(job.bank, None, settings.on)
-        standard = stored and Standard.of(stored)
+        standard = Standard.of(stored) if stored else None
         job.progress(0.5, "Equating")
         warnings = (
             [] if stored else [f"No passing standard is in force on {settings.on}, so the table has no decisions."]
@@ -55,16 +51,16 @@ class EquatingRunner(Runner[EquatingSettings]):
         passing = [row["raw"] for row in found["rows"] if row["passed"]]
         if found["rows"][0]["passed"] is not None and len(passing) in (0, len(found["rows"])):
             warnings.append(f"{'Every' if passing else 'No'} raw score on {forms[0]} reaches the passing standard.")
+        if samples[0] and passing:
+            found["pass_rate"] = samples[0].counts()[passing[0] :].sum() / samples[0].scores.sat.sum()
         result = found | {
             "method": settings.method,
             "base": settings.base,
             "items": fixed[0].codes,
+            "recalibrated": fixed[0].recalibrated,
             "parameter_versions": [each.parameters.version_ids for each in fixed],
             "standard": standard and {"id": stored.pk, "name": str(stored), "score": standard.passing_score},  # type: ignore[union-attr]
             "raw_cut": min(passing, default=None),
-            "pass_rate": float(np.mean(samples[0].scores.raw[samples[0].rows(None)] >= passing[0]))
-            if samples[0] and passing
-            else None,
         }
         inputs = [each.parameters.input_hash for each in fixed] + [
             each and each.responses.input_hash for each in samples
@@ -73,7 +69,7 @@ class EquatingRunner(Runner[EquatingSettings]):
 
     def approve(self, actor: Actor, run: Run, choices: Mapping[str, Any]) -> Run:
         form = run.bank.forms.get(code=run.settings["form"])
-        fixed, standard = FixedForm.load(form), standard_in_force(run.bank, None, run.settings["on"])
+        fixed, standard = FixedForm.load(form, post_equated=True), standard_in_force(run.bank, None, run.settings["on"])
         if (standard and standard.pk) != (run.result["standard"] or {}).get("id"):
             raise Refusal(f"The passing standard has changed since {run}. Equate {form} again.")
         if (fixed.codes, fixed.parameters.version_ids) != (run.result["items"], run.result["parameter_versions"][0]):
@@ -124,12 +120,11 @@ def _equated(study: Study, standard: Standard | None, thresholds: Thresholds) ->
     at, points = equating.equivalents, Points(ladder, standard)
     abilities = irt.summed_score_table(study.new.items) if settings.method == "true-score" else None
     abilities = abilities or (ladder and through(ladder, at))
-    below = np.cumsum(study.shares())
     found = {
         "rows": table_rows(equating, abilities, standard),
         "unit": points.unit,
         "limit": thresholds.difference_that_matters,
-        "central": np.searchsorted(below, [0.005, 0.995]),
+        "central": central_scores(study.shares()),
         "population": None if settings.is_classical else study.moments,
         "other_methods": {name: points.of(table - at, at) for name, table in study.other_methods().items()},
         "symmetry": points.of(study.symmetry(), at),
@@ -137,8 +132,8 @@ def _equated(study: Study, standard: Standard | None, thresholds: Thresholds) ->
     if equity := study.equity():
         moments = {name: points.of(equity[f"{name}_difference"], equity["base_score"]) for name in ("mean", "sd")}
         found["equity"] = {"theta": equity["theta"], **moments}
-    if invariance := study.invariance(SMALL_GROUP):
-        found["invariance"] = {name: points.of(table, at) for name, table in invariance["differences"].items()}
+    if invariance := study.invariance():
+        found["invariance"] = {name: points.of(table, at) for name, table in invariance.items()}
     if settings.is_classical:
         design = study.design
         sizes = [int(design.new.sum()), int(design.base.sum())]

@@ -2,9 +2,8 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -18,6 +17,8 @@ from analysis.irt.scoring.score_tables import fit_population
 from analysis.scoring.fixed_form import FixedForm
 from itembank.errors import Refusal
 
+# Fewer candidates than this say too little about a score distribution.
+SMALL_GROUP = 100
 MAX_GROUPS = 12
 # How far from the target population the two stand-in groups are, in its standard deviations.
 STAND_IN_SHIFTS = {"Weaker population": -0.5, "Stronger population": 0.5}
@@ -25,8 +26,25 @@ STAND_IN_SHIFTS = {"Weaker population": -0.5, "Stronger population": 0.5}
 
 def population_of(fixed: FixedForm, sample: Sample | None, settings: EquatingSettings) -> tuple[float, float]:
     """The mean and SD asked for, or else those of the form's candidates, or else 0 and 1."""
-    mean, sd = fit_population(fixed.items, sample.counts()) if sample and fixed.is_calibrated else (0.0, 1.0)
+    mean, sd = 0.0, 1.0
+    if sample and fixed.is_calibrated and sample.scores.sat.sum() >= SMALL_GROUP:
+        mean, sd = fit_population(fixed.items, sample.counts())
     return mean if settings.mean is None else settings.mean, settings.sd or sd
+
+
+def central_scores(counts: Floats) -> list[int]:
+    """The lowest and highest raw scores of the central 99% of candidates."""
+    return np.searchsorted(np.cumsum(counts) / counts.sum(), [0.005, 0.995]).tolist()
+
+
+def _straight_ends(equating: irt.Equating, design: irt.EquatingDesign) -> irt.Equating:
+    """Percentile ranks say nothing past the scores that anyone obtained, so draw lines from there to the ends."""
+    scores, (low, high) = np.arange(len(design.new)), np.flatnonzero(design.new.sum(axis=1))[[0, -1]]
+    known, beyond = equating.equivalents, (scores < low) | (scores > high)
+    ends = [min(known[low], 0), known[low], known[high], max(known[high], len(design.base) - 1)]
+    equivalents = np.where(beyond, np.interp(scores, [0, low, high, scores[-1]], ends), known)
+    errors = None if equating.errors is None else np.where(beyond, np.nan, equating.errors)
+    return replace(equating, equivalents=equivalents, errors=errors)
 
 
 @dataclass(frozen=True)
@@ -58,7 +76,8 @@ class Study:
         if not settings.is_classical:
             return irt.equate(self.new.items, self.base.items, settings.method, population=self._population())
         options = settings.model_dump(include={"degree", "weight", "replications", "seed"})
-        return irt.equate_classically(self.design, settings.method, **options)
+        found = irt.equate_classically(self.design, settings.method, **options)
+        return _straight_ends(found, self.design) if settings.method in PERCENTILE_METHODS else found
 
     @property
     def is_calibrated(self) -> bool:
@@ -102,19 +121,21 @@ class Study:
         found = irt.check_equity(self.equating.equivalents, self.new.items, self.base.items, theta)
         return vars(found) | {"base_score": irt.expected_score(self.base.items, theta)}
 
-    def invariance(self, fewest: int) -> dict[str, Any] | None:
-        """Each group's own equating, less that of all.
+    def invariance(self) -> dict[str, Floats] | None:
+        """Each group's own equating, less that of all. A classical one is NaN outside the group's own central scores.
 
         A true-score table cannot depend on the group, so both IRT methods are checked by observed-score equating.
         """
-        sizes: dict[str, float] = dict(self._groups(fewest))
+        sizes: dict[str, float] = dict(self._groups())
         if self.settings.is_classical:
             whole, tables = self.equating.equivalents, {}
             for group in sizes:
                 with suppress(Refusal):
                     design = self.connection.design(group)
-                    if min(design.new.sum(), design.base.sum()) >= fewest:
+                    if min(design.new.sum(), design.base.sum()) >= SMALL_GROUP:
+                        low, high = central_scores(design.new.sum(axis=1))
                         tables[group] = self._classically(design, self.settings.method).equivalents
+                        tables[group][:low] = tables[group][high + 1 :] = np.nan
         else:
             mean, sd = self.moments
             if self.new_sample and self.settings.group:
@@ -123,13 +144,13 @@ class Study:
                 moments = {name: (mean + shift * sd, sd) for name, shift in STAND_IN_SHIFTS.items()}
                 sizes = dict.fromkeys(moments, 1)
             whole, tables = self._observed(self.moments), {name: self._observed(at) for name, at in moments.items()}
-        return vars(irt.check_invariance(whole, tables, sizes)) if len(tables) > 1 else None
+        return irt.check_invariance(whole, tables, sizes).differences if len(tables) > 1 else None
 
-    def _groups(self, fewest: int) -> list[tuple[str, int]]:
+    def _groups(self) -> list[tuple[str, int]]:
         if not self.new_sample:
             return []
         sizes = Counter(filter(None, self.new_sample.groups[self.new_sample.scores.sat].tolist()))
-        return sorted((group, size) for group, size in sizes.most_common(MAX_GROUPS) if size >= fewest)
+        return sorted((group, size) for group, size in sizes.most_common(MAX_GROUPS) if size >= SMALL_GROUP)
 
     def _population(self, moments: tuple[float, float] | None = None) -> irt.Population:
         mean, sd = moments or self.moments

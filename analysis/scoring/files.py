@@ -94,7 +94,7 @@ def export_scores(actor: Actor, administration: Administration, name: str | Path
         *_SCORE_COLUMNS,
         *((a, part) for a in areas for part in _SUBSCORE_COLUMNS),
     ]
-    columns = [column for column in [*wanted, "run"] if column in filled]
+    columns: list[Any] = [column for column in [*wanted, "run"] if column in filled]
     headings = ["_".join(column) if isinstance(column, tuple) else column for column in columns]
     content = table_bytes(name, headings, ([*map(record.get, columns)] for record in records))
     actor.record(administration.bank, "export scores", administration, after={"sittings": len(records)})

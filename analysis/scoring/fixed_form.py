@@ -4,14 +4,27 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from django.db.models import Max
 
 from analysis import irt
 from analysis.irt.arrays import Flags, Integers
-from analysis.loading.parameters import Parameters, load_current_for, load_frozen
+from analysis.loading.parameters import Parameters, load_current_for, load_frozen, load_versions
 from analysis.loading.responses import Responses
 from itembank.errors import Refusal, name_some
 from itembank.item_types.marking import Marking, rules_in_force
-from itembank.models import ConversionTable, Form, ItemRole, PassingStandard
+from itembank.models import (
+    ConversionTable,
+    Form,
+    ItemRole,
+    ParameterStatus,
+    ParameterVersion,
+    PassingStandard,
+    Revision,
+    Run,
+)
+
+# Each item's parameters and their version's id, by the item's code.
+Versions = dict[str, tuple[irt.Item, int]]
 
 
 @dataclass(frozen=True)
@@ -32,15 +45,17 @@ class FormScores:
 
 @dataclass(frozen=True)
 class FixedForm:
-    """`parameters` are those that the form was frozen with, or else the current ones. Some items may have none."""
+    """Some items may have no `parameters`. `recalibrated` names those whose frozen values its own sittings replaced."""
 
     form: Form
     markings: list[Marking]
     areas: list[str]
     parameters: Parameters
+    recalibrated: list[str]
 
     @classmethod
-    def load(cls, form: Form) -> "FixedForm":
+    def load(cls, form: Form, *, post_equated: bool = False) -> "FixedForm":
+        """With the frozen parameters or, if `post_equated`, any that an approved calibration of the form gave."""
         if not form.frozen_at:
             raise Refusal(f"The form {form} is a draft. Freeze it first.")
         rules = rules_in_force(form.bank)
@@ -49,16 +64,16 @@ class FixedForm:
         kept = [(entry, marking) for entry, marking in marked if not marking.is_dropped]
         if not kept:
             raise Refusal(f"Every scored item of {form} has been dropped.")
-        sources = (load_current_for(entry.revision for entry, _ in kept), load_frozen(form))
-        known = {
-            item.code: (item, pk) for each in sources for item, pk in zip(each.items, each.version_ids, strict=True)
-        }
-        found = [known[entry.revision.item.code] for entry, _ in kept if entry.revision.item.code in known]
+        revisions = [entry.revision for entry, _ in kept]
+        frozen, (then, own) = _by_code(load_frozen(form)), _as_last_calibrated(form, revisions)
+        known = _by_code(load_current_for(revisions)) | then | frozen | (own if post_equated else {})
+        found = [known[revision.item.code] for revision in revisions if revision.item.code in known]
         return cls(
             form,
             [marking for _, marking in kept],
             [entry.content_path[0] if entry.content_path else "" for entry, _ in kept],
             Parameters(irt.Items(item for item, _ in found), [pk for _, pk in found]),
+            [code for code in frozen if code in own and own[code][0].values != frozen[code][0].values],
         )
 
     @cached_property
@@ -121,3 +136,24 @@ class FixedForm:
 
     def fits(self, table: ConversionTable) -> bool:
         return table.run.result["items"] == self.codes
+
+
+def _by_code(parameters: Parameters) -> Versions:
+    return {item.code: (item, pk) for item, pk in zip(parameters.items, parameters.version_ids, strict=True)}
+
+
+def _as_last_calibrated(form: Form, revisions: list[Revision]) -> tuple[Versions, Versions]:
+    """The versions in force once the form's own sittings were last calibrated, and those of them that came from it.
+
+    Later calibrations of other forms then cannot move this one's scores.
+    """
+    approved = ParameterVersion.objects.filter(
+        revision__in=revisions, status__in=[ParameterStatus.CURRENT, ParameterStatus.SUPERSEDED]
+    )
+    own = approved.filter(run__in=Run.objects.filter(administrations__form=form).exclude(approved_at=None))
+    if (latest := own.aggregate(at=Max("run__approved_at"))["at"]) is None:
+        return {}, {}
+    history = approved.filter(run__approved_at__lte=latest).order_by("run__approved_at")
+    in_force = dict(history.values_list("revision", "pk")).values()
+    then, from_own = (_by_code(load_versions(versions.filter(pk__in=in_force))) for versions in (approved, own))
+    return then, from_own

@@ -1,26 +1,21 @@
 """Downloads, buttons and panels for scores and passing standards."""
 
 from collections.abc import Iterator
-from io import BytesIO
 
-from django.http import FileResponse, HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 
 from analysis.scoring.reporting import Standard
 from itembank.actors import Actor, Permission
 from itembank.admin.extensions import Button
-from itembank.admin.pages import find_or_404, link_to, start_buttons
-from itembank.models import Administration, Bank, Exam, Form, Result, Run
+from itembank.admin.pages import download, find_or_404, link_to, run_link, start_buttons
+from itembank.models import Administration, Bank, Exam, Form, Result, Run, Sitting
 from itembank.reports.description import Section, Table
 
 FILE_TYPES = {"csv": "CSV", "xlsx": "Excel"}
 
 
-def download(name: str, content: bytes) -> FileResponse:
-    return FileResponse(BytesIO(content), as_attachment=True, filename=name)
-
-
-def download_scores(request: HttpRequest, pk: int, suffix: str) -> FileResponse:
+def download_scores(request: HttpRequest, pk: int, suffix: str) -> HttpResponseBase:
     # Imported on use, here and below, so that loading the site loads no mathematics.
     from analysis.scoring.files import export_scores
 
@@ -29,7 +24,7 @@ def download_scores(request: HttpRequest, pk: int, suffix: str) -> FileResponse:
     return download(name, export_scores(Actor.of(request), administration, name)[0])
 
 
-def download_booklet(request: HttpRequest, pk: int) -> FileResponse:
+def download_booklet(request: HttpRequest, pk: int) -> HttpResponseBase:
     from analysis.scoring.files import export_booklet
 
     form = find_or_404(request, Form.objects.all(), Permission.ANALYSE, pk=pk)
@@ -65,8 +60,29 @@ def exam_buttons(request: HttpRequest, exam: Exam) -> list[Button]:
     return start_buttons(request, exam.bank, "standard", "Set a standard", exam=exam.code)
 
 
+def results_panel(request: HttpRequest, sitting: Sitting) -> Iterator[Section]:
+    results = sitting.results.select_related("standard", "conversion_table__form").order_by("-pk")
+    rows = [
+        [
+            {True: "Pass", False: "Fail", None: "None"}[result.passed],
+            None if result.reported_score is None else f"{result.reported_score:g}",
+            result.raw_score,
+            result.theta,
+            result.se,
+            result.details.get("level"),
+            str(result.standard or ""),
+            str(result.conversion_table or ""),
+            run_link(result.run_id),
+        ]
+        for result in results
+    ]
+    if rows:
+        columns = ["Decision", "Reported", "Raw", "Theta", "Error", "Level", "Passing standard", "Table", "Scored by"]
+        yield Section("Results", [Table("", columns, rows, "The first row counts. Earlier results are kept below it.")])
+
+
 def standards_panel(request: HttpRequest, owner: Bank | Exam) -> Iterator[Section]:
-    standards = owner.standards.select_related("exam", "run").defer("run__result", "run__settings")
+    standards = owner.standards.select_related("exam")
     rows = [
         [
             stored.effective_from.isoformat(),
@@ -74,7 +90,7 @@ def standards_panel(request: HttpRequest, owner: Bank | Exam) -> Iterator[Sectio
             stored.cut,
             f"{Standard.of(stored).passing_score:g}",
             ", ".join(Standard.of(stored).level_names[1:]),
-            link_to(stored.run),
+            run_link(stored.run_id),
         ]
         for stored in standards.order_by("-effective_from", "-pk")
     ]

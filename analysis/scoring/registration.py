@@ -1,7 +1,7 @@
 from analysis.scoring import pages
 from itembank.actors import Permission
 from itembank.admin.extensions import register_button, register_page, register_panel
-from itembank.models import Administration, Bank, Exam, Form, Run
+from itembank.models import Administration, Bank, Exam, Form, Run, Sitting
 from itembank.runs.kinds import RunKind, register_kind
 from itembank.runs.warming import register_warmer
 
@@ -33,5 +33,6 @@ register_button(Administration, pages.administration_buttons)
 register_button(Run, pages.run_buttons)
 register_button(Form, pages.form_buttons)
 register_button(Exam, pages.exam_buttons)
+register_panel(Sitting, pages.results_panel)
 register_panel(Bank, pages.standards_panel)
 register_panel(Exam, pages.standards_panel)

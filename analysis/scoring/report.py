@@ -40,10 +40,15 @@ def _scores(group: dict[str, Any], standard: dict[str, Any] | None) -> list[Bloc
     if "marginal_reliability" in group:
         facts.append(("Marginal reliability", group["marginal_reliability"]))
     counts = Series("Sittings", bins["theta"], bins["candidates"], "bars")
+    distribution = Chart("Distribution", "Theta", "Sittings", [counts], guides)
+    if raw := group.get("raw_scores"):
+        counts = Series("Sittings", list(range(len(raw["candidates"]))), raw["candidates"], "bars")
+        raw_cut = [] if raw["cut"] is None else [Guide("x", raw["cut"] - 0.5, "Cut")]
+        distribution = Chart("Distribution", "Raw score", "Sittings", [counts], raw_cut)
     errors = Series("Mean standard error", bins["theta"], bins["se"], "line-points")
     return [
         Facts(facts),
-        Chart("Distribution", "Theta", "Sittings", [counts], guides),
+        distribution,
         Chart("Conditional error", "Theta", "Standard error", [errors], guides),
     ]
 

@@ -1,5 +1,6 @@
 """The run that scores an administration and stores a result for each sitting."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,7 +17,7 @@ from analysis.scoring.reporting import Standard
 from analysis.scoring.results import newest_results
 from analysis.scoring.statistics import group_statistics
 from itembank.actions.bulk import insert_rows
-from itembank.errors import Refusal
+from itembank.errors import Refusal, name_some
 from itembank.models import Administration, ConversionTable, PassingStandard, Result, Run
 from itembank.models.exams import standard_in_force
 from itembank.plain import content_hash, plain
@@ -69,7 +70,7 @@ class ScoringRunner(Runner[ScoringSettings]):
         else:
             scores = score_booklets(responses, estimator, prior)
         method = basis.table.run.result["method"] if basis.table else estimator
-        standard = basis.standard and Standard.of(basis.standard)
+        standard = Standard.of(basis.standard) if basis.standard else None
         columns = _result_columns(basis, responses, scores)
         markings = basis.fixed.markings if basis.fixed else []
         rules = {marking.rule.pk for marking in [*markings, *(c.marking for c in responses.columns)] if marking.rule}
@@ -125,15 +126,15 @@ def _basis(job: Job[ScoringSettings]) -> Basis:
 
 def _result_columns(basis: Basis, responses: Responses, scores: SittingScores) -> dict[str, list[Any]]:
     """The fields of `Result` that differ between sittings, as the database takes them."""
-    theta, nothing = scores.abilities.theta, [None] * len(scores.raw)
-    standard = basis.standard and Standard.of(basis.standard)
+    theta, nothing = scores.abilities.theta, np.full(len(scores.raw), None)
+    standard = Standard.of(basis.standard) if basis.standard else None
     return {
         "sitting": [pk.hex for pk in responses.sitting_ids],
         "raw_score": [None if raw is None else int(raw) for raw in plain(scores.raw)],
         "theta": plain(theta),
         "se": plain(scores.abilities.se),
-        "reported_score": plain(standard.reported(theta)) if standard else nothing,
-        "passed": np.where(np.isnan(theta), nothing, standard.passes(theta)).tolist() if standard else nothing,
+        "reported_score": plain(standard.reported(theta)) if standard else nothing.tolist(),
+        "passed": np.where(np.isnan(theta), nothing, standard.passes(theta)).tolist() if standard else nothing.tolist(),
         "details": _details(basis, scores, standard),
     }
 
@@ -163,7 +164,11 @@ def _changes(administration: Administration, responses: Responses, passed: list[
     return {"rescored": len(pairs), "now_pass": pairs.count((False, True)), "now_fail": pairs.count((True, False))}
 
 
-def _warnings(basis: Basis) -> list[str]:
+def _warnings(basis: Basis) -> Iterator[str]:
     if basis.fixed and not basis.standard:
-        return [f"No passing standard was in force on {basis.administration.held_on}, so nobody passes or fails."]
-    return []
+        yield f"No passing standard was in force on {basis.administration.held_on}, so nobody passes or fails."
+    if basis.fixed and basis.fixed.recalibrated and not basis.table:
+        yield (
+            f"{name_some(basis.fixed.recalibrated)} were scored with their frozen parameters, though a calibration "
+            "of this form has replaced them. To use the new ones, approve a conversion table and score again."
+        )

@@ -79,7 +79,7 @@ class StandardRunner(Runner[StandardSettings]):
         panel = _panel(settings, parameters.items)
         cut = settings.cut if settings.cut is not None else panel.cut  # type: ignore[union-attr]
         stored = standard_in_force(job.bank, _exam(job), settings.effective_from)
-        previous = stored and Standard.of(stored)
+        previous = Standard.of(stored) if stored else None
         standard = Standard(cut, _reporting(settings, cut, previous))
         theta = _abilities(job)
         result = {

@@ -40,6 +40,9 @@ def group_statistics(
         "histogram": {"theta": (edges[1:] + edges[:-1]) / 2, "candidates": counts, "se": mean_errors},
         "subscores": [_area(area, subscore, scores.abilities.theta) for area, subscore in scores.subscores.items()],
     }
+    if table:
+        raw_cut = table.run.result["raw_cut"]
+        found["raw_scores"] = {"candidates": irt.tally(scores.raw[placed], len(table.rows) - 1), "cut": raw_cut}
     population = None
     if fixed and fixed.is_calibrated:
         raw = irt.tally(scores.raw[placed], fixed.items.category_scores.max(axis=1).sum())

@@ -61,6 +61,7 @@ class LogLinear:
 
 def _polynomials(counts: Floats, degree: int) -> Floats:
     """Polynomials orthogonal in the sample, of no higher degree than its distinct scores can support."""
-    degree = min(degree, np.count_nonzero(counts) - 1)
+    degree = min(degree, int(np.count_nonzero(counts)) - 1)
     powers = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(counts)), degree)
-    return powers @ np.linalg.inv(np.linalg.qr(powers * np.sqrt(counts / counts.sum())[:, None], mode="r"))
+    triangle = np.linalg.qr(powers * np.sqrt(counts / counts.sum())[:, None], mode="r")
+    return np.asarray(powers @ np.linalg.inv(triangle), dtype=float)

@@ -21,9 +21,9 @@ class ReportedScale(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    slope: float = Field(10.0, gt=0)
+    slope: float = Field(default=10.0, gt=0)
     intercept: float = 50.0
-    step: float = Field(1.0, ge=1e-6)
+    step: float = Field(default=1.0, ge=1e-6)
     floor: float | None = None
     ceiling: float | None = None
 

@@ -27,7 +27,8 @@ def raw_scores(scores: Scores, items: Items) -> tuple[Floats, Floats]:
     """Each candidate's points, and the most that the items given to them allow."""
     rows, points = scores.candidates(), items.category_scores
     earned = np.bincount(rows, points[scores.items, scores.values], scores.candidate_count)
-    return earned.astype(float), np.bincount(rows, points.max(axis=1)[scores.items], scores.candidate_count) * 1.0
+    possible = np.bincount(rows, points.max(axis=1)[scores.items], scores.candidate_count)
+    return earned.astype(float), possible.astype(float)
 
 
 def subscores(

@@ -8,6 +8,7 @@ from analysis.irt.items import Items
 from analysis.irt.scoring.abilities import search_grid
 from itembank.errors import Refusal
 
+MAX_RAW_SCORE = 5000
 ROUNDING = 1e-9
 CELLS_PER_BLOCK = 500_000
 
@@ -19,23 +20,31 @@ def maximum_score(items: Items) -> int:
     scores = items.category_scores
     for item in np.flatnonzero(((scores < 0) | (scores != np.rint(scores))).any(axis=1))[:1]:
         raise Refusal(f"Raw scores need whole points of 0 or more, which item {items.codes[item]} does not give.")
-    return int(scores.max(axis=1).sum())
+    if (maximum := int(scores.max(axis=1).sum())) > MAX_RAW_SCORE:
+        raise Refusal(f"A form of {maximum:,} raw points is over the limit of {MAX_RAW_SCORE:,}.")
+    return maximum
 
 
 def expected_score(items: Items, theta: ArrayLike) -> Floats:
     """The raw score expected on these items at each theta, such as on a reference form. NaN stays NaN."""
     distinct, positions = np.unique(np.asarray(theta, dtype=float).ravel(), return_inverse=True)
-    blocks = np.array_split(distinct, 1 + len(distinct) * items.category_scores.size // CELLS_PER_BLOCK)
-    return np.concatenate([items.expected_scores(block).sum(axis=1) for block in blocks])[positions]
+    return np.concatenate([items.expected_scores(block).sum(axis=1) for block in _blocks(items, distinct)])[positions]
 
 
-def score_moments(items: Items, theta: Floats) -> tuple[Floats, Floats, Floats]:
-    """The raw score's mean and variance at each theta, and the slope of the mean."""
-    p, first, _ = items.terms(theta)
-    means = np.einsum("tik,ik->ti", p, items.category_scores)
-    deviations = items.category_scores - means[:, :, None]
-    weighted = p * deviations
-    return means.sum(axis=1), np.einsum("tik,tik->t", weighted, deviations), np.einsum("tik,tik->t", weighted, first)
+def score_moments(items: Items, theta: Floats) -> Floats:
+    """The raw score's mean, its variance and the slope of its mean, as 3 x theta."""
+
+    def moments(block: Floats) -> list[Floats]:
+        p, first, _ = items.terms(block)
+        means = np.einsum("tik,ik->ti", p, items.category_scores)
+        deviations = items.category_scores - means[:, :, None]
+        return [means.sum(axis=1), *(np.einsum("tik,tik,tik->t", p, deviations, by) for by in (deviations, first))]
+
+    return np.hstack([np.array(moments(block)) for block in _blocks(items, theta)])
+
+
+def _blocks(items: Items, theta: Floats) -> list[Floats]:
+    return np.array_split(theta, 1 + len(theta) * items.category_scores.size // CELLS_PER_BLOCK)
 
 
 def rising_stretch(*forms: Items) -> Floats:

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
 from django.core.management import CommandError
+from django.utils import timezone
 
 from analysis import irt
+from analysis.loading.parameters import new_version
+from itembank.actions.parameters import make_current
 from itembank.actors import OPERATOR
 from itembank.models import Result, Run
 from itembank.reports.files import export_report
@@ -116,6 +119,41 @@ def test_uncalibrated_forms_are_equated_by_the_design_that_connects_them(bank, c
     assert found["equated"][5:12] == pytest.approx(irt.equate(new, base).equivalents[5:12], abs=0.5)
     scored = command("score", "nursing", "autumn")
     assert (scored["scored"], scored["pass_rate"]) == (1200, None)
+
+
+def test_a_table_takes_new_values_from_the_forms_own_calibration_and_from_no_later_one(bank, forms, command, equate):
+    def approve(items, administration):
+        run = bank.runs.create(kind="calibration", status="done", approved_at=timezone.now())
+        run.administrations.add(administration)
+        for item in items:
+            new_version(run, bank.items.get(code=item.code).live_id, item).save()
+        make_current(OPERATOR, run)
+
+    drifted = B.select(range(4)).rescaled(1, -0.6)
+    approve(drifted, sit(forms[1], "autumn", B, THETA[:50]))
+    assert "scored with their frozen parameters" in command("score", "nursing", "autumn")["warnings"][0]
+    approve(drifted.rescaled(1, -2), sit(forms[0], "winter", A, THETA[:50]))
+    expected = irt.summed_score_table(irt.Items([*drifted, *B.select(range(4, 30))])).theta
+    assert [row["theta"] for row in equate("B", "--approve")["rows"]] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("smoothing", [[], ["--degree=6"]])
+def test_scores_that_nobody_obtained_are_equated_along_a_line(forms, equate, smoothing):
+    sit(forms[0], "spring", A, THETA[:200] / 5, 1)
+    sit(forms[1], "autumn", B, THETA[:200] / 5, 2)
+    equated = equate("B", "A", "--method=frequency-estimation", "--replications=0", *smoothing)["equated"]
+    assert equated[[0, 30]].tolist() == [0, 30]
+    assert (np.diff(equated[:4]) > 0.5).all()
+    assert np.diff(equated[-5:], 2) == pytest.approx(0)
+
+
+@pytest.mark.parametrize("ability", [-50.0, 50.0])
+def test_a_group_with_one_score_still_gives_a_whole_table(forms, command, equate, ability):
+    sit(forms[1], "autumn", B, np.full(100, ability))
+    for arguments in (["B", "--method=eap"], ["B", "A", "--method=observed-score"], ["B", "A", "--approve"]):
+        theta = [row["theta"] for row in equate(*arguments)["rows"]]
+        assert theta == sorted(theta)
+    assert command("score", "nursing", "autumn")["pass_rate"] == (ability > 0)
 
 
 def test_a_much_shorter_form_fails_second_order_equity(bank, forms, equate):
