@@ -16,6 +16,7 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tomli_w
@@ -26,7 +27,7 @@ from benchmarks.simulated import draw_items
 from cat import engine
 from itembank.exchange.writing import csv_text
 
-# Takes the true abilities, and returns the estimates and the tests' lengths.
+# Takes the true abilities, and returns the squared errors and the lengths.
 Program = Callable[[engine.Pool, Floats], tuple[Floats, Floats]]
 SECONDS_FOR_A_RUN = 1.5
 
@@ -34,10 +35,10 @@ SECONDS_FOR_A_RUN = 1.5
 def run_itembank(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
     packed = engine.Pool(pool.items, pool.rules, pool.content)
     tests = engine.simulate(packed, theta).tests
-    return tests.theta, tests.length.astype(float)
+    return (tests.theta - theta) ** 2, tests.length.astype(float)
 
 
-def run_mirt(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
+def mirt_engine(pool: engine.Pool) -> Any:
     from mirt.cat import CATEngine, ClassificationStop, Randomesque
     from mirt.models import TwoParameterLogistic
 
@@ -50,8 +51,20 @@ def run_mirt(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
         stop, exposure = ClassificationStop(rules.cut), Randomesque(rules.randomesque, seed=0)
         settings = {"scoring_method": "ML", "stopping_rule": stop, "exposure_control": exposure}
         settings["min_items"] = rules.shortest
-    results = CATEngine(model, max_items=rules.max_items, seed=0, **settings).run_batch_simulation(theta)
-    return np.array([test.theta for test in results]), np.array([test.n_items_administered for test in results])
+    return CATEngine(model, max_items=rules.max_items, seed=0, **settings)
+
+
+def run_mirt(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
+    tests = mirt_engine(pool).run_batch_simulation(theta)
+    estimates, lengths = np.array([(test.theta, test.n_items_administered) for test in tests]).T
+    return (estimates - theta) ** 2, lengths
+
+
+def run_mirt_summary(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
+    """mirt's fastest path, which keeps only the means at each ability."""
+    each = min(len(theta), 20)
+    _, _, squared_errors, lengths = mirt_engine(pool).compute_conditional_mse(theta[each // 2 :: each], each)
+    return squared_errors, lengths
 
 
 def run_catsim(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
@@ -66,7 +79,8 @@ def run_catsim(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
             estimation.NumericalSearchEstimator(),
             stopping.ConfidenceIntervalStopper([rules.cut], 0.9, rules.shortest, rules.max_items),
         )
-    return np.array(simulator.latest_estimations), np.array([len(given) for given in simulator.administered_items])
+    lengths = np.array([len(given) for given in simulator.administered_items])
+    return (simulator.latest_estimations - theta) ** 2, lengths
 
 
 def measure(program: Program, pool: engine.Pool) -> tuple[float, float, float]:
@@ -74,8 +88,8 @@ def measure(program: Program, pool: engine.Pool) -> tuple[float, float, float]:
 
     def run(count: int) -> tuple[float, float, float]:
         theta, start = (np.arange(count) + 0.5) / count * 6 - 3, time.perf_counter()
-        estimates, lengths = program(pool, theta)
-        return count / (time.perf_counter() - start), lengths.mean(), np.sqrt(np.mean((estimates - theta) ** 2))
+        squared_errors, lengths = program(pool, theta)
+        return count / (time.perf_counter() - start), lengths.mean(), np.sqrt(squared_errors.mean())
 
     run(2)
     count = 40
@@ -118,13 +132,13 @@ def main() -> None:
         ),
         "2PL, 500 items, 30 long, EAP": (
             engine.Pool(draw_items(np.random.default_rng(0), 500, "2pl"), fixed_length),
-            {"mirt": run_mirt},
+            {"mirt": run_mirt, "mirt (means only)": run_mirt_summary},
         ),
     }
     print("| Work | Program | Tests a second | Mean length | Error | Itembank is faster by |\n" + "|---" * 6 + "|")
     for title, (pool, peers) in rows.items():
         found = {"Itembank": measure(run_itembank, pool)}
-        found |= {name: measure(program, pool) for name, program in peers.items() if find_spec(name)}
+        found |= {name: measure(program, pool) for name, program in peers.items() if find_spec(name.split()[0])}
         for name, (rate, length, error) in found.items():
             ratio = "" if name == "Itembank" else f"{found['Itembank'][0] / rate:,.0f}x"
             print(f"| {title} | {name} | {rate:,.1f} | {length:.1f} | {error:.3f} | {ratio} |", flush=True)

@@ -53,7 +53,7 @@ def study_report(run: Run) -> Report:
         Section("The rerun with another seed", view.rerun()),
         Section("How the study was run", view.method()),
     ]
-    return Report(f"Pool comparability: {run.subject}", summary, sections)
+    return Report(f"Pool comparability for {run.exam}", summary, sections)
 
 
 class _View:

@@ -5,8 +5,8 @@ import math
 from cat.engine.state import EAP, OWEN_ML, TERMS, Plan, State, derivative, inner_kernel, locate, polynomial
 
 _LOGISTIC_TO_NORMAL = 1.702
-# Newton's method squares the error, so a step this short lands within about 1e-7 of the root.
-_LAST_STEP = 3e-4
+# Newton's method squares the error, so a step this short lands within about 1e-6 of the root.
+_LAST_STEP = 2e-3
 # Keeps weights clear of subnormal numbers, on which arithmetic is slow.
 _LEAST_WEIGHT = 1e-200
 _LEAST_INFORMATION = 1e-24

@@ -1,6 +1,11 @@
-"""Chooses the next item: the content area first, then one of its most informative available items."""
+"""Chooses the next item: the content area first, then one of its most informative available items.
+
+The busiest loops index with `uint64`, which spares the check for a negative index.
+"""
 
 import math
+
+import numpy as np
 
 from cat.engine.draws import RANK, TWIN, uniform
 from cat.engine.state import NO_ITEM, SLICES_PER_CELL, TERMS, Plan, State, inner_kernel, locate, polynomial
@@ -48,9 +53,9 @@ def _find_informative(plan: Plan, state: State, area: int, rank: int) -> int:
     items, values = state.best_items, state.best_information
     found, to_beat = 0, -math.inf
     for slot in range(plan.area_starts[area], plan.area_starts[area + 1]):
-        if ceilings[slot] <= to_beat:
+        if ceilings[np.uint64(slot)] <= to_beat:
             break
-        item = ranking[slot]
+        item = np.uint64(ranking[np.uint64(slot)])
         if not state.available[item]:
             continue
         information = polynomial(plan.polynomials[cell, item, 0], TERMS, x)
@@ -86,29 +91,36 @@ def _any_twin(plan: Plan, state: State, item: int) -> int:
 @inner_kernel
 def _take_nearest(plan: Plan, state: State, area: int, rank: int) -> int:
     """Take from the shelf the item with `rank` nearer the estimate, as with equal slopes nearer is more informative."""
-    theta, shelf, b = state.now.theta, state.shelf, plan.b
+    theta, shelf = state.now.theta, state.shelf
     start, end = plan.area_starts[area], plan.area_starts[area + 1]
     left, right = state.gap_starts[area], state.gap_ends[area]
-    while left > start and b[shelf[left - 1]] > theta:
+    while left > start and _difficulty(plan, state, left - 1) > theta:
         left, right = left - 1, right - 1
-        shelf[right] = shelf[left]
-    while right < end and b[shelf[right]] <= theta:
-        shelf[left] = shelf[right]
+        shelf[np.uint64(right)] = shelf[np.uint64(left)]
+    while right < end and _difficulty(plan, state, right) <= theta:
+        shelf[np.uint64(left)] = shelf[np.uint64(right)]
         left, right = left + 1, right + 1
 
     # Of the rank + 1 nearest items, count those on the left. Counting, unlike merging, has no branch to mispredict.
     easier = max(rank + 1 - (end - right), 0)
     for step in range(easier, min(rank + 1, left - start)):
-        easier += b[shelf[left - 1 - step]] + b[shelf[right + rank - step]] > 2.0 * theta
+        easier += _difficulty(plan, state, left - 1 - step) + _difficulty(plan, state, right + rank - step) > 2 * theta
     on_left, on_right = left - easier, right + rank - easier
-    is_left = easier > rank or (easier > 0 and b[shelf[on_left]] + b[shelf[on_right]] <= 2.0 * theta)
+    is_left = easier > rank or (
+        easier > 0 and _difficulty(plan, state, on_left) + _difficulty(plan, state, on_right) <= 2 * theta
+    )
     slot, edge, inward = (on_left, left - 1, 1) if is_left else (on_right, right, -1)
 
     item = _any_twin(plan, state, shelf[slot])
     while shelf[slot] != item:
         slot += 1 if shelf[slot] < item else -1
     while slot != edge:
-        shelf[slot] = shelf[slot + inward]
+        shelf[np.uint64(slot)] = shelf[np.uint64(slot + inward)]
         slot += inward
     state.gap_starts[area], state.gap_ends[area] = left - is_left, right + 1 - is_left
     return item
+
+
+@inner_kernel
+def _difficulty(plan: Plan, state: State, slot: int) -> float:
+    return plan.b[np.uint64(state.shelf[np.uint64(slot)])]

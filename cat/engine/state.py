@@ -12,11 +12,12 @@ NO_ITEM = -1
 TERMS = 8
 SLICES_PER_CELL = 8
 
-# The step allocates nothing, so it can do without reference counts, which cost more than its arithmetic.
-_OPTIONS = {"_nrt": False, "fastmath": {"contract", "reassoc", "nsz"}}
+# The step allocates nothing, so it does without reference counts. Those, and passing a `Plan` in calls that are not
+# inlined, would cost more than its arithmetic.
+_OPTIONS = {"_nrt": False, "fastmath": {"contract", "reassoc", "nsz"}, "forceinline": True}
 entry_kernel = kernel(**_OPTIONS)
 # Only other kernels may call these: leaving out the entry from Python shortens the time to compile.
-inner_kernel = kernel(**_OPTIONS, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner_kernel = kernel(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Plan(NamedTuple):
