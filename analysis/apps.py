@@ -10,6 +10,7 @@ REGISTRATIONS = [
     "analysis.linking.registration",
     "analysis.scoring.registration",
     "analysis.equating.registration",
+    "analysis.forms.registration",
 ]
 
 

@@ -6,6 +6,7 @@ from django.apps import AppConfig
 REGISTRATIONS: list[str] = [
     "cat.pools.registration",
     "cat.comparability.registration",
+    "cat.pool_assembly.registration",
 ]
 
 

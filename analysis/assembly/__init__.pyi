@@ -2,6 +2,7 @@ from .birnbaum import fill_form as fill_form
 from .blueprint import Blueprint as Blueprint
 from .blueprint import Constraint as Constraint
 from .catalogue import Catalogue as Catalogue
+from .conditions import parse_condition as parse_condition
 from .conflicts import Conflict as Conflict
 from .conflicts import Infeasible as Infeasible
 from .efficiency import relative_efficiency as relative_efficiency
@@ -14,12 +15,17 @@ from .pools import ParallelPools as ParallelPools
 from .pools import assemble_pools as assemble_pools
 from .pools import match_pool as match_pool
 from .pools import repair_pool as repair_pool
-from .replacements import Replacement as Replacement
-from .replacements import suggest_replacements as suggest_replacements
 from .results import AssembledForm as AssembledForm
 from .results import Assembly as Assembly
+from .results import refuse_unmet as refuse_unmet
+from .results import roles_in_form as roles_in_form
 from .rules import Check as Check
+from .sharing import check_sharing as check_sharing
 from .shortfalls import Need as Need
 from .shortfalls import Shortfalls as Shortfalls
 from .shortfalls import find_shortfalls as find_shortfalls
 from .specification import Specification as Specification
+from .suggestions import Suggestion as Suggestion
+from .suggestions import suggest_additions as suggest_additions
+from .suggestions import suggest_replacements as suggest_replacements
+from .translation import coverage as coverage

@@ -75,7 +75,8 @@ class _Diagnosis:
 
     def choose_model(self) -> None:
         """Settle on the quickest model that shows the fault: one form before several, fractions before wholes."""
-        for self.sizes, self.whole in (([1], False), ([self.count], False), ([1], True)):
+        for forms, whole in ((1, False), (self.count, False), (1, True)):
+            self.sizes, self.whole = [forms], whole
             if self._solve(self.names) is None:
                 return
         self.sizes = [1] * self.count

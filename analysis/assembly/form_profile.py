@@ -33,6 +33,10 @@ class FormProfile:
     def error(self) -> Floats:
         return 1 / np.sqrt(self.information)
 
+    @property
+    def error_at_cut(self) -> float:
+        return self.information_at_cut**-0.5 if self.information_at_cut else math.inf
+
 
 def profile_form(items: Items, *, cut: float = 0.0, population: Population | None = None) -> FormProfile:
     """Describe the scored `items` of a form, for a population that is standard normal by default."""

@@ -97,13 +97,13 @@ class Job:
         return solution
 
     def assembly(self, vectors: Sequence[Floats], bound: float, relaxation: float) -> Assembly:
-        forms, between = verified_forms(self.specification, self.criterion, vectors)
+        forms = verified_forms(self.specification, self.criterion, vectors)
         gap = self.criterion.gap(min(map(self.criterion.merit, vectors)), bound)
         warnings, timed_out = list(self.specification.warnings), self.clock.left == 0
         if timed_out:
             warnings.append(f"The solver stopped at its time limit, up to {gap:.2%} short of the best.")
         reading = self.criterion.reading
-        return Assembly(forms, reading(bound), reading(relaxation), gap, timed_out, between, warnings)
+        return Assembly(forms, reading(bound), reading(relaxation), gap, timed_out, warnings)
 
 
 def _one_by_one(job: Job, mean_form: Floats, merit: float, gap: float, progress: Progress | None) -> list[Floats]:

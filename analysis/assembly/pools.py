@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.assembly.attributes import as_text
 from analysis.assembly.catalogue import Catalogue
 from analysis.assembly.matching import Kind, fill_pools, sort_into_kinds
 from analysis.irt.arrays import Flags, Floats, Integers
@@ -60,7 +61,7 @@ def assemble_pools(
     """`count` pools of `size` items, each a likeness of the eligible bank, with `overlap` items common to all.
 
     Areas are the codes of `shares`, and are filled in those shares as far as the bank allows. With no shares they are
-    the items' content codes, in the bank's own proportions. Stimulus sets stay whole.
+    the top-level content codes, in the bank's own proportions. Stimulus sets stay whole.
     """
     if not 1 <= count <= MAX_POOLS or size < 1 or not 0 <= overlap < size:
         raise Refusal(f"Ask for 1 to {MAX_POOLS} pools of 1 item or more, with an overlap below their size.")
@@ -129,10 +130,10 @@ class _Stock:
         self.catalogue, self.rng = catalogue, np.random.default_rng(seed)
         items = catalogue.items
         contents = catalogue.attribute("content").values if "content" in catalogue.names else [""] * len(catalogue)
-        labels = [_area_of(content, shares) for content in contents[: len(items)]] if shares else catalogue.content
-        self.areas = list(shares) if shares else sorted(set(labels[: len(items)]))
+        labels = [_area_of(content, shares) for content in contents[: len(items)]]
+        self.areas = list(shares) if shares else sorted(set(labels))
         numbers = {area: number for number, area in enumerate(self.areas)}
-        self.area = np.array([numbers.get(label, -1) for label in labels[: len(items)]], dtype=np.int64)
+        self.area = np.array([numbers.get(label, -1) for label in labels], dtype=np.int64)
         self.available = (self.area >= 0) & ~self.mask(code for code in leave_out if code in items)
         outside = [items.codes[position] for position in np.flatnonzero(self.area < 0)]
         self.warnings = [f"These items are in no content area and are left out: {name_some(outside)}."] * bool(outside)
@@ -197,11 +198,10 @@ class _Stock:
         )
 
 
-def _area_of(content: object, shares: Mapping[str, float]) -> str:
-    """The nearest of an item's code and its ancestors that has a share."""
-    return next(
-        (code for code in reversed(content if isinstance(content, tuple) else (content,)) if code in shares), ""
-    )
+def _area_of(content: object, shares: Mapping[str, float] | None) -> str:
+    """The deepest code on an item's path that has a share; with no shares, the top of the path."""
+    path = [as_text(code) for code in (content if isinstance(content, tuple) else (content,))]
+    return next((code for code in reversed(path) if code in shares) if shares else iter(path), "")
 
 
 def _scale(quotas: Integers, target: Floats) -> Floats:

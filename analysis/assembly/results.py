@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.assembly.criterion import Criterion
 from analysis.assembly.rules import Check
-from analysis.assembly.sharing import Sharing
+from analysis.assembly.sharing import check_sharing
 from analysis.assembly.specification import Specification
 from analysis.irt.arrays import Floats
 from itembank.errors import Problem, Refusal
@@ -32,8 +32,8 @@ class AssembledForm:
 class Assembly:
     """No set of forms has a weakest form better than `bound`; `gap` is how far this one's is from it, as a share.
 
-    `relaxation` is the looser bound with fractions of items allowed. `checks` are those between forms, and `steps`
-    gives the items in the order that Birnbaum's filling took them.
+    `relaxation` is the looser bound with fractions of items allowed. `steps` gives the items in the order that
+    Birnbaum's filling took them.
     """
 
     forms: list[AssembledForm]
@@ -41,7 +41,6 @@ class Assembly:
     relaxation: float
     gap: float
     timed_out: bool
-    checks: list[Check]
     warnings: list[str]
     steps: Sequence[str] = ()
 
@@ -52,19 +51,18 @@ class Assembly:
 
 def verified_forms(
     specification: Specification, criterion: Criterion, vectors: Sequence[Floats]
-) -> tuple[list[AssembledForm], list[Check]]:
-    """The forms and the checks between them, worked out afresh from the item codes. Any fault is refused."""
+) -> list[AssembledForm]:
+    """The forms, checked afresh from their item codes. Any fault is refused."""
+    lists = [present_in_order(specification, specification.catalogue.codes_of(vector > 0.5)) for vector in vectors]
     forms = []
-    for vector in vectors:
-        codes = present_in_order(specification, specification.catalogue.codes_of(vector > 0.5))
+    for number, codes in enumerate(lists):
         exact = specification.vector(codes)
         checks = specification.verify(codes) + [rule.check(exact) for rule in criterion.rules]
-        forms.append(
-            AssembledForm(codes, roles(specification, codes), criterion.reading(criterion.merit(exact)), checks)
-        )
-    between = Sharing.of(specification, len(forms)).verify([specification.vector(form.items) for form in forms])
-    refuse_unmet("The solver's result breaks the blueprint.", [c for form in forms for c in form.checks] + between)
-    return forms, between
+        checks += check_sharing(specification, codes, lists[:number] + lists[number + 1 :])
+        refuse_unmet("The solver's result breaks the blueprint.", checks)
+        value = criterion.reading(criterion.merit(exact))
+        forms.append(AssembledForm(codes, roles_in_form(specification, codes), value, checks))
+    return forms
 
 
 def refuse_unmet(message: str, checks: Sequence[Check]) -> None:
@@ -72,7 +70,7 @@ def refuse_unmet(message: str, checks: Sequence[Check]) -> None:
         raise Refusal(message, (Problem(f"{c.constraint} needs {c.needs}, and has {c.has}") for c in unmet))
 
 
-def roles(specification: Specification, codes: Sequence[str]) -> list[str]:
+def roles_in_form(specification: Specification, codes: Sequence[str]) -> list[str]:
     positions = specification.catalogue.locate(codes)
     kinds = np.where(specification.covered_by("anchor")[positions], "anchor", "scored")
     return np.where(specification.catalogue.scored[positions], kinds, "pretest").tolist()

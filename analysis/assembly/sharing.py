@@ -12,6 +12,7 @@ from analysis.assembly.program import Program
 from analysis.assembly.rules import Check
 from analysis.assembly.specification import Specification
 from analysis.irt.arrays import Flags, Floats, Integers
+from itembank.errors import name_some
 
 NO_OVERLAP = Constraint("No overlap between the forms", "overlap", max=0)
 
@@ -94,18 +95,28 @@ class Sharing:
                 program.add_rows([*terms, (pairs, -1.0)], upper=uses * (uses + 1) / 2)
             program.add_rows([(pairs, ones)], upper=upper * forms * (forms - 1) / 2)
 
-    def verify(self, forms: Sequence[Floats]) -> list[Check]:
+    def verify(self, form: Floats, others: Sequence[Floats]) -> list[Check]:
+        """How one form stands beside the others."""
         checks = []
         for limit in self.constraints:
             lower, upper = limit.limits
             if limit.type == "reuse":
                 items, capacity = self._capacity(limit)
-                over = int((np.sum(forms, axis=0)[items] > capacity).sum())
-                checks.append(Check(limit.name, not over, f"each item in at most {upper:g} forms", f"{over} in more"))
+                over = items[(form[items] > 0) & (np.sum([form, *others], axis=0)[items] > capacity)]
+                names = name_some([self.specification.catalogue.codes[item] for item in over], 8)
+                has = f"in more: {names}" if names else "none in more"
+                checks.append(Check(limit.name, not names, f"each item in at most {upper:g} forms", has))
             else:
-                shared = [first[self._counted] @ second[self._counted] for first, second in combinations(forms, 2)]
+                counted = self._counted
+                shared = [form[counted] @ other[counted] for other in others]
+                amount = f"{max(lower, 0):g} to {upper:g}" if np.isfinite(upper) else f"at least {lower:g}"
+                needs = f"{amount if upper else 'no'} items shared with each other form"
                 met = bool(lower <= min(shared) and max(shared) <= upper)
-                needs = f"{max(lower, 0):g} to {upper:g}" if np.isfinite(upper) else f"at least {lower:g}"
-                has = f"{min(shared):g} to {max(shared):g}"
-                checks.append(Check(limit.name, met, f"{needs if upper else 'no'} shared items", has))
+                checks.append(Check(limit.name, met, needs, ", ".join(f"{count:g}" for count in shared)))
         return checks
+
+
+def check_sharing(specification: Specification, form: Sequence[str], others: Sequence[Sequence[str]]) -> list[Check]:
+    """How a form stands against the limits on overlap and reuse, beside the other forms of its assembly."""
+    vectors = [specification.vector(other) for other in others]
+    return Sharing.of(specification, 1 + len(others)).verify(specification.vector(form), vectors)

@@ -10,7 +10,7 @@ from scipy import sparse
 from analysis.assembly.blueprint import TYPES, Blueprint, Constraint
 from analysis.assembly.catalogue import Catalogue
 from analysis.assembly.rules import Check, Rows, Rule, membership, stack
-from analysis.assembly.translation import Translator
+from analysis.assembly.translation import Translator, coverage
 from analysis.irt.arrays import Flags, Floats
 from itembank.errors import Refusal, name_some
 
@@ -41,7 +41,7 @@ class Specification:
         self._add_standing_rules()
 
     def _add(self, constraint: Constraint) -> None:
-        covered, lacking = self._translator.coverage(constraint)
+        covered, lacking = coverage(constraint, self.catalogue)
         self.covered[constraint.name] = covered
         if rule := self._translator.translate(constraint, covered):
             self.rules.append(rule)

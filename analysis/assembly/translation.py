@@ -14,31 +14,31 @@ from analysis.assembly.rules import Rule, Unit, membership
 from analysis.irt.arrays import Flags
 
 
+def coverage(constraint: Constraint, catalogue: Catalogue) -> tuple[Flags, Flags]:
+    """The items that a constraint covers, and those that lack an attribute which it needs of them."""
+    everything = np.ones(len(catalogue), dtype=bool)
+    covered, spared = constraint.parsed.evaluate(catalogue.attribute) if constraint.parsed else (everything, False)
+    lacking = ~(covered | spared)
+    if constraint.type in ("sum", "mean"):
+        lacking |= covered & np.isnan(catalogue.attribute(constraint.attribute).numbers)
+    elif constraint.type == "key_balance":
+        lacking |= covered & ~catalogue.attribute("key").known
+    elif constraint.attribute:
+        lacking |= covered & ~catalogue.attribute(constraint.attribute).known
+    if constraint.type == "pretest":
+        return covered & ~catalogue.scored, lacking & ~catalogue.scored
+    if constraint.type in ("enemy", "include", "exclude", "all_or_none", "reuse"):
+        # Pretest items have no statistics yet, so a rule about statistics cannot be held against them.
+        return covered, lacking & catalogue.scored
+    return covered & ~lacking & catalogue.scored, lacking & catalogue.scored
+
+
 class Translator:
     """Makes rules over a catalogue's items followed by `sets`, the positions of each stimulus's items."""
 
     def __init__(self, catalogue: Catalogue, sets: dict[str, list[int]]) -> None:
         self.catalogue, self.sets = catalogue, sets
         self.width = len(catalogue) + len(sets)
-
-    def coverage(self, constraint: Constraint) -> tuple[Flags, Flags]:
-        """The items that a constraint covers, and those that lack an attribute which it needs of them."""
-        catalogue = self.catalogue
-        everything = np.ones(len(catalogue), dtype=bool)
-        covered, spared = constraint.parsed.evaluate(catalogue.attribute) if constraint.parsed else (everything, False)
-        lacking = ~(covered | spared)
-        if constraint.type in ("sum", "mean"):
-            lacking |= covered & np.isnan(catalogue.attribute(constraint.attribute).numbers)
-        elif constraint.type == "key_balance":
-            lacking |= covered & ~catalogue.attribute("key").known
-        elif constraint.attribute:
-            lacking |= covered & ~catalogue.attribute(constraint.attribute).known
-        if constraint.type == "pretest":
-            return covered & ~catalogue.scored, lacking & ~catalogue.scored
-        if constraint.type in ("enemy", "include", "exclude", "all_or_none", "reuse"):
-            # Pretest items have no statistics yet, so a rule about statistics cannot be held against them.
-            return covered, lacking & catalogue.scored
-        return covered & ~lacking & catalogue.scored, lacking & catalogue.scored
 
     def translate(self, constraint: Constraint, covered: Flags) -> Rule | None:
         """None where the constraint sets no limit on a single form."""

@@ -36,6 +36,10 @@ def settle_link(actor: Actor, run: Run, choices: Mapping[str, Any]) -> Run:
         return run
     reason = (choices.get("reason") or earlier["reason"]).strip()
     if decision := changed_decision(run, link["flagged"], earlier["flagged_anchors"], choices):
+        wanted = {**earlier, "flagged_anchors": decision, "reason": ""}
+        for done in run.children.filter(kind=KIND).exclude(approved_at=None):
+            if {**done.settings["link"], "reason": ""} == wanted:
+                return done
         return approve_run(actor, relink(actor, run, flagged_anchors=decision, reason=reason), **choices)
     check_anchors_current(run, [link["base_versions"][code] for code in link["anchors"]])
     require_reason(link["doubts"], reason)

@@ -45,6 +45,6 @@ def export_page(request: HttpRequest, code: str) -> FileResponse:
 
 def bank_buttons(request: HttpRequest, bank: Bank) -> Iterator[Button]:
     if Actor.of(request).can(Permission.IMPORT_DATA, bank):
-        yield Button("Import parameters", reverse("admin:import_parameters", args=[bank.code]))
+        yield Button("Parameters", reverse("admin:import_parameters", args=[bank.code]), menu="Import")
     if bank.scale_run_id:
-        yield Button("Export parameters", reverse("admin:export_parameters", args=[bank.code]))
+        yield Button("Parameters", reverse("admin:export_parameters", args=[bank.code]), menu="Export")

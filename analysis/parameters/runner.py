@@ -20,6 +20,7 @@ from itembank.runs.kinds import Job, Outcome, Runner, Scope
 _STEEPEST_SLOPE = 8
 _FARTHEST_LOCATION = 10
 _HIGHEST_GUESSING = 0.6
+_WORDS = ("rasch", "nominal")
 
 
 class ParameterImportRunner(Runner[ParameterImportSettings]):
@@ -62,11 +63,16 @@ class ParameterImportRunner(Runner[ParameterImportSettings]):
         items = list(load_versions(run.parameter_versions.filter(inherited_from=None).order_by("pk")).items)
         replaced = run.result["replaced"]
         scale = (
-            "The bank had no scale yet" if run.result["defines_scale"] else "They are taken to be on the bank's scale"
+            "The bank had no scale, so approving them defines one"
+            if run.result["defines_scale"]
+            else "They are taken to be on the bank's scale"
         )
         replacing = f", and {len(replaced):,} of them replace values that the bank had" if replaced else ""
         summary = f"Parameters for {len(items):,} items were imported. {scale}{replacing}."
-        models = [(f"{model} items", number) for model, number in Counter(item.model for item in items).items()]
+        models = [
+            (f"{model.title() if model in _WORDS else model.upper()} items", number)
+            for model, number in Counter(item.model for item in items).items()
+        ]
         constant = run.settings["scaling_constant"]
         facts = Facts([*models, *([("Slopes were multiplied by", constant)] if constant else [])])
         records = write_records(items)

@@ -34,7 +34,7 @@ def insert_rows(template: Model, fields: Sequence[str], rows: Iterable[Sequence[
     shared = [field.get_db_prep_save(field.pre_save(template, True), connection) for field in same]
     columns = [quote(str(field.column)) for field in (*(by_name[name] for name in fields), *same)]
     target = f"{quote(meta.db_table)} ({', '.join(columns)})"
-    complete = ((*row, *shared) for row in rows)
+    complete: Any = ((*row, *shared) for row in rows)
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:

@@ -10,7 +10,7 @@ from itembank.models import Bank, ContentCode, Item, ItemStatus, ParameterStatus
 from itembank.models.base import CODE_LENGTH
 from itembank.models.content import CONTENT_TREE
 
-UNKNOWN_ITEM = "not an item in the bank; import it first, or add --create-items"
+UNKNOWN_ITEM = "not an item in the bank; import it first, or ask to create unknown items (--create-items)"
 
 
 def code_problems(code: str, row: int | None, column: str) -> Iterator[Problem]:

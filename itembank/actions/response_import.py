@@ -88,8 +88,8 @@ def _missing_details(batch: ResponseBatch) -> Iterator[str]:
         yield f"The table of candidates has no row for {name_some(lacking, 5)}."
     if batch.seconds is not None:
         timed_so_far = np.concatenate([[0], np.cumsum(~np.isnan(batch.seconds), dtype=np.int32)])
-        untimed = np.flatnonzero((np.diff(timed_so_far[batch.starts]) == 0) & (np.diff(batch.starts) > 0))
-        if len(untimed):
+        untimed = np.flatnonzero((np.diff(timed_so_far[batch.starts]) == 0) & (np.diff(batch.starts) > 0)).tolist()
+        if untimed:
             yield f"There are no times for {name_some([batch.candidates[number] for number in untimed], 5)}."
     unread = {each.attributes.get("attempt", "") for each in batch.details.values() if each.attempt is None} - {""}
     if unread:

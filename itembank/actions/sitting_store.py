@@ -60,7 +60,8 @@ class SittingStore:
         self.administration = administration
         self.candidates = administration.bank.candidates
         texts = (Cast(name, TextField()) for name in ("revisions", "pretest_positions"))
-        ids, pretest = set(), set()
+        ids: set[int] = set()
+        pretest: set[int] = set()
         for revisions, positions in administration.sittings.values_list(*texts).distinct().iterator():
             listed = from_json(revisions)
             ids.update(listed)
@@ -126,7 +127,8 @@ class SittingStore:
         stored = self.administration.sittings.values_list(
             "candidate", "pk", "attempt", *(Cast(name, TextField()) for name in _ARRAYS)
         )
-        repeated, problems = {}, []
+        repeated = {}
+        problems: list[Problem] = []
         for candidate, pk, attempt, *texts in rows_in(stored, "candidate", numbers):
             repeated[candidate] = pk, attempt
             number = numbers[candidate]

@@ -123,14 +123,14 @@ def items_download(request: HttpRequest, code: str) -> FileResponse:
 
 
 def bank_buttons(request: HttpRequest, bank: Bank) -> Iterator[Button]:
-    for label, name, permission in (
-        ("Import items", "import_items", Permission.EDIT_ITEMS),
-        ("Import responses", "import_responses", Permission.IMPORT_DATA),
-        ("Import a form", "import_form", Permission.ASSEMBLE),
-        ("Export items", "export_items", Permission.VIEW),
+    for menu, label, name, permission in (
+        ("Import", "Items", "import_items", Permission.EDIT_ITEMS),
+        ("Import", "Responses", "import_responses", Permission.IMPORT_DATA),
+        ("Import", "A form", "import_form", Permission.ASSEMBLE),
+        ("Export", "Items", "export_items", Permission.VIEW),
     ):
         if Actor.of(request).can(permission, bank):
-            yield Button(label, reverse(f"admin:{name}", args=[bank.code]))
+            yield Button(label, reverse(f"admin:{name}", args=[bank.code]), menu=menu)
 
 
 register_page("banks/<slug:code>/import/items/", items_page, "import_items")

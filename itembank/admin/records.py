@@ -100,8 +100,8 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
             path("<str:pk>/change/", guarded(self.record_view), name=f"{name}_change"),
         ]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Row]:
-        return Actor.of(request).restrict(self.model._default_manager.all(), self.permission)
+    def of_banks(self, banks: QuerySet[Bank]) -> QuerySet[Row]:
+        return self.model._default_manager.filter(**{f"{self.model.bank_path}__in": banks})  # type: ignore[attr-defined]
 
     def search(self, rows: QuerySet[Row], words: str) -> QuerySet[Row]:
         return rows.filter(Q(*((f"{name}__icontains", words) for name in self.search_fields), _connector=Q.OR))
@@ -118,12 +118,12 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
         return render_page(request, self.heading(row), content, buttons=buttons, context=context)
 
     def list_view(self, request: HttpRequest) -> HttpResponse:
-        actor = Actor.of(request)
-        if not actor.runs_the_site and not actor.restrict(Bank.objects.all(), self.permission).exists():
+        actor, bank_filter = Actor.of(request), RowFilter("bank", Bank, permission=self.permission)
+        banks = bank_filter.rows(request)
+        if not actor.runs_the_site and not banks.exists():
             raise Forbidden(f"{actor.name} may not {self.permission.value}.")
-        filters = [RowFilter("bank", Bank, self.model.bank_path, permission=self.permission), *self.filters]  # type: ignore[attr-defined]
-        rows = self.get_queryset(request)
-        for each in filters:
+        rows = self.of_banks(with_id(banks, request.GET["bank"]) if request.GET.get("bank") else banks)
+        for each in self.filters:
             if value := request.GET.get(each.name):
                 rows = each.narrow(request, rows, value)
         if words := request.GET.get("q", "").strip():
@@ -134,7 +134,10 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
         context = {
             "intro": self.intro,
             "page": page,
-            "filters": [(each.name, list(each.options(request)), request.GET.get(each.name)) for each in filters],
+            "filters": [
+                (each.name, list(each.options(request)), request.GET.get(each.name))
+                for each in [bank_filter, *self.filters]
+            ],
             **self._grid(request, self._fetch(list(page))),
         }
         buttons = list(self.list_buttons(request))

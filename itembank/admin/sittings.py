@@ -13,7 +13,7 @@ from itembank.admin.extensions import Button, Content
 from itembank.admin.filters import ChoiceFilter, RowFilter, with_id
 from itembank.admin.pages import link_to, list_url
 from itembank.admin.records import Badge, ListColumn, RecordAdmin, count_of, table_of
-from itembank.models import Administration, Candidate, Exam, Form, Pool, Revision, Sitting, SittingStatus
+from itembank.models import Administration, Bank, Candidate, Exam, Form, Pool, Revision, Sitting, SittingStatus
 from itembank.models.sittings import NOT_REACHED, OMITTED
 from itembank.reports.description import Column, Facts, Section, Table, Text, Tone
 from itembank.reports.runs import flattened
@@ -81,7 +81,7 @@ def _status(sitting: Sitting) -> Badge:
 @admin.register(Sitting)
 class SittingAdmin(RecordAdmin[Sitting]):
     permission = Permission.VIEW_CANDIDATES
-    intro = "Search by a candidate's code, or by a sitting's whole id."
+    intro = "Search by a candidate's whole code, or by a sitting's whole id."
     columns = [
         ListColumn("Sitting", lambda sitting: str(sitting)[:8]),
         ListColumn("Candidate", lambda sitting: sitting.candidate),
@@ -99,12 +99,16 @@ class SittingAdmin(RecordAdmin[Sitting]):
     # An index has this order, so no page sorts every sitting.
     ordering = ["-administration_id", "-candidate_id", "-attempt"]
 
+    def of_banks(self, banks: QuerySet[Bank]) -> QuerySet[Sitting]:
+        """With a join in place of the subquery, SQLite would not use that index."""
+        return Sitting.objects.filter(administration__in=Administration.objects.filter(bank__in=banks))
+
     def loaded(self, rows: QuerySet[Sitting]) -> QuerySet[Sitting]:
         arrays = "revisions", "answers", "seconds", "pretest_positions"
         return rows.select_related("candidate", "administration__bank").defer(*arrays)
 
     def search(self, rows: QuerySet[Sitting], words: str) -> QuerySet[Sitting]:
-        return with_id(rows, words) or rows.filter(candidate__in=Candidate.objects.filter(code__icontains=words))
+        return with_id(rows, words) or rows.filter(candidate__in=Candidate.objects.filter(code__iexact=words))
 
     def heading(self, sitting: Sitting) -> str:
         return f"{sitting.candidate} in {sitting.administration}"

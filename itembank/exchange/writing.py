@@ -66,12 +66,17 @@ def workbook_bytes(sheets: Iterable[tuple[str, Sequence[str], Rows]]) -> bytes:
 
 def table_bytes(name: str | Path, columns: Sequence[str], rows: Rows) -> bytes:
     """One table, in the format that the file's name asks for."""
-    path = Path(name)
-    if path.suffix.lower() == ".csv":
-        return csv_bytes(columns, rows)
-    if path.suffix.lower() == ".xlsx":
-        return workbook_bytes([(path.stem, columns, rows)])
-    raise Refusal(f"{path.name} must end in .csv or .xlsx.")
+    return (
+        workbook_bytes([(Path(name).stem, columns, rows)])
+        if table_format(name) == ".xlsx"
+        else csv_bytes(columns, rows)
+    )
+
+
+def table_format(name: str | Path) -> str:
+    if (suffix := Path(name).suffix.lower()) not in (".csv", ".xlsx"):
+        raise Refusal(f"{Path(name).name} must end in .csv or .xlsx.")
+    return suffix
 
 
 def _cell(value: Any) -> str | float:

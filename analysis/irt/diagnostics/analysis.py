@@ -62,7 +62,8 @@ def analyse_items(
         scored: Marks the items that count toward the total. The others are pretest items.
         maxima: Each item's highest possible score; by default the highest given.
         choices: The option behind each score, numbered from 1, with 0 for none.
-        option_names: The names of each item's options, for the findings; by default A, B and so on.
+        option_names: The names of each item's options, for the findings; by default A, B and so on. An item with
+            no names has no key to check.
         items: Known parameters, by code. The other items are calibrated beside them, for this analysis only.
         model: The model for those other items.
         adaptive: Whether items were chosen by ability, so that theta must replace the total score.

@@ -52,8 +52,9 @@ class Scree:
 
     @property
     def dimensions(self) -> int:
-        """1, and one more for each following eigenvalue that is over the model's by more than 5%."""
-        return 1 + int(np.cumprod(self.eigenvalues[1:] > 1.05 * self.one_dimension[1:]).sum())
+        """1, and one more for each following eigenvalue that is over the model's by 5% of the first."""
+        excess = self.eigenvalues[1:] - self.one_dimension[1:]
+        return 1 + int(np.cumprod(excess > 0.05 * self.eigenvalues[0]).sum())
 
 
 def q3(scores: Scores | ArrayLike, items: Items, theta: ArrayLike) -> Q3:

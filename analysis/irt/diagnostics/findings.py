@@ -25,7 +25,6 @@ KINDS = (
     "hard",
     "easy",
 )
-SERIOUS_KINDS = KINDS[:4]
 MIN_RESPONSES = 20
 # On a shorter test each response pulls the estimate toward itself, and every mean square is low.
 MIN_LENGTH_FOR_OVERFIT = 20
@@ -49,11 +48,9 @@ def find_problems(
     enough = evidence.classical.responses >= MIN_RESPONSES
     # An adaptive test gives its scored items to the candidates who have an even chance on them.
     unselected = enough & ~(evidence.criterion.scored & evidence.is_adaptive)
-    findings = [
-        *_keys(evidence, unselected, option_names),
-        *_classical(evidence, unselected, thresholds),
-        *_dif(evidence),
-    ]
+    findings = list(_keys(evidence, unselected, option_names))
+    miskeyed = {finding.item for finding in findings if finding.kind == "key"}
+    findings += [*_classical(evidence, unselected, miskeyed, thresholds), *_dif(evidence)]
     if fit := evidence.fit:
         findings += _misfit(fit, enough[fit.columns], thresholds)
         findings += _mean_squares(fit, unselected[fit.columns], thresholds)
@@ -65,6 +62,8 @@ def _keys(evidence: Evidence, judged: Flags, option_names: Sequence[Sequence[str
     if not (options := evidence.options):
         return
     for item in np.flatnonzero(judged & (options.rival > 0)):
+        if option_names and not option_names[item]:
+            continue
         rival, key = options.rival[item], evidence.classical.corrected_point_biserial[item]
         name = option_names[item][rival - 1] if option_names else chr(ord("A") + rival - 1)
         own = options.correlation[item, rival]
@@ -76,12 +75,11 @@ def _keys(evidence: Evidence, judged: Flags, option_names: Sequence[Sequence[str
         yield Finding(evidence.codes[item], kind, reason, float(own - np.nan_to_num(key)), name)
 
 
-def _classical(evidence: Evidence, judged: Flags, thresholds: Thresholds) -> Iterator[Finding]:
+def _classical(evidence: Evidence, judged: Flags, miskeyed: set[str], thresholds: Thresholds) -> Iterator[Finding]:
     statistics, least = evidence.classical, thresholds.min_point_biserial
     for item in np.flatnonzero(judged):
         code, p, r = evidence.codes[item], float(statistics.p[item]), float(statistics.corrected_point_biserial[item])
-        explained = evidence.options is not None and evidence.options.behaves_like_key[item]
-        if r * np.sqrt(statistics.responses[item]) < -2.33 and not explained:
+        if r * np.sqrt(statistics.responses[item]) < -2.33 and code not in miskeyed:
             reason = f"Stronger candidates do worse (corrected point-biserial {r:.2f}): check the key or the marking."
             yield Finding(code, "negative-discrimination", reason, -r)
         elif r < least:

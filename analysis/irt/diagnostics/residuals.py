@@ -20,7 +20,6 @@ ABILITY_GROUPS = 12
 MIN_GROUP_SIZE = 5
 # Under this variance of a group's total score, its residual is far from normal.
 MIN_GROUP_VARIANCE = 1.0
-SIZE_BANDS = ("0 to 1", "1 to 2", "2 to 3", "Over 3")
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Residuals:
 
     @property
     def distribution(self) -> Floats:
-        """The share of all residuals in each of `SIZE_BANDS`. A normal curve has 0.683, 0.272, 0.043 and 0.003."""
+        """The share of all residuals with a size of 0 to 1, 1 to 2, 2 to 3 and over 3."""
         sizes = np.abs(self.standardised[np.isfinite(self.standardised)])
         return ratio(np.histogram(sizes, [0, 1, 2, 3, np.inf])[0], len(sizes))
 

@@ -1,13 +1,11 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from django.db import transaction
-
 from itembank.actions.item_import import export_items
 from itembank.actors import OPERATOR
 from itembank.exchange.item_tables import write_items
-from itembank.exchange.writing import table_bytes
-from itembank.management.base import ItembankCommand, Options, Reply
+from itembank.exchange.writing import table_bytes, table_format
+from itembank.management.base import ItembankCommand, Options, Reply, check_writable
 
 
 class Command(ItembankCommand):
@@ -17,9 +15,10 @@ class Command(ItembankCommand):
         parser.add_argument("bank")
         parser.add_argument("file", type=Path, help="Ending in .csv or .xlsx.")
 
-    # An export that fails leaves no audit event.
-    @transaction.atomic
     def act(self, options: Options) -> Reply:
-        items, path = export_items(OPERATOR, self.find_bank(options["bank"])), options["file"]
+        path = options["file"]
+        table_format(path)
+        check_writable(path)
+        items = export_items(OPERATOR, self.find_bank(options["bank"]))
         path.write_bytes(table_bytes(path, *write_items(items)))
         return Reply(f"Wrote {len(items):,} items to {path}.", {"items": len(items)})

@@ -1,11 +1,12 @@
 import pytest
 from django.urls import reverse
 
+from analysis.linking.forms import LinkApprovalForm
 from itembank.actors import OPERATOR
 from itembank.admin.pages import page_url
 from itembank.models import Run
 from itembank.runs.lifecycle import run_now
-from tests.analysis.linking.programme import RASCH
+from tests.analysis.linking.programme import RASCH, administer, calibrate, part
 
 
 def addresses(run):
@@ -62,3 +63,13 @@ def test_ticking_anchors_redraws_the_link_and_the_choice_is_recorded(page, drift
     saved = Run.objects.get(parent=drifted)
     assert saved.settings["link"]["exclude"] == ["I0003"]
     assert f"{saved.result['link']['intercept']:.3f}" == intercept
+
+
+def test_a_joint_link_has_a_report_and_its_approval_asks_about_flagged_anchors(drifted, client, member):
+    administer(drifted.bank, "upper", part(20, 40), size=200)
+    runs = [drifted.pk, calibrate(drifted.bank, "upper").pk]
+    client.force_login(member(drifted.bank, "manager").user)
+    client.post(reverse("admin:start_run", args=[drifted.bank.code, "joint-link"]), {"runs": runs})
+    joint = run_now(OPERATOR, drifted.bank, "joint-link", Run.objects.get(kind="joint-link").settings)
+    assert "Linked 2 calibrations" in client.get(page_url(joint)).text
+    assert "I0003" in LinkApprovalForm(run=joint).fields["flagged_anchors"].help_text

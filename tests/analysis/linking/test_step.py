@@ -43,6 +43,7 @@ def test_flagged_anchors_wait_for_a_decision_and_dropping_them_restores_the_scal
     reply = command("approve", drifted.pk, "--flagged-anchors", "drop", "--reason", "Seen on a forum")
     current = load_current(drifted.bank).items
     assert reply["run"] != drifted.pk
+    assert command("approve", drifted.pk, "--flagged-anchors", "drop")["run"] == reply["run"]
     assert reply["link"]["intercept"] == pytest.approx(drifted.result["link"]["intercept"] - 2.5 / 20, abs=0.02)
     assert scale_error(drifted.bank, part(20, 30)) == pytest.approx(0, abs=0.07)
     assert current["I0001"].values == RASCH["I0001"].values

@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from itembank.exchange.tables import read_table
 from itembank.models import AuditEvent, Role, Sitting
-from tests.files import upload
+from tests.files import saved, upload
 
 IMPORTS = ["import_items", "import_form", "import_responses", "import_parameters"]
 
@@ -40,3 +40,15 @@ def test_a_refusal_lists_its_cells_as_text(client, bank, member):
 def test_an_auditor_may_not_import(client, bank, member, name):
     client.force_login(member(bank, Role.AUDITOR).user)
     assert post(client, bank, name, "item\nq1\n").status_code == 403
+
+
+def test_choosing_a_file_again_after_a_refusal_keeps_what_was_typed(page, bank, tmp_path):
+    file = saved(tmp_path, "candidate,q1\na,1\n")
+    page.goto(reverse("admin:import_responses", args=[bank.code]))
+    page.get_by_label("Administration").fill("spring")
+    for create_items, outcome in ((False, "not an item in the bank"), (True, "spring: 1 sitting")):
+        page.get_by_label("File", exact=True).set_input_files(file)
+        page.get_by_label("Create unknown items").set_checked(create_items)
+        page.get_by_role("button", name="Import").click()
+        page.get_by_text(outcome).wait_for(timeout=5000)
+    assert Sitting.objects.get().administration.code == "spring"

@@ -1,0 +1,1 @@
+"""Blueprints, fixed forms and writing needs: their runs, actions and pages."""

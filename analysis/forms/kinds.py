@@ -1,0 +1,2 @@
+FORM_ASSEMBLY = "form_assembly"
+SHORTFALLS = "shortfalls"

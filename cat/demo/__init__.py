@@ -1,0 +1,1 @@
+"""A generated licensure programme for pharmacy technicians, to try the product on."""

@@ -1,0 +1,1 @@
+"""The run that builds an exam's parallel pools, and its page."""
