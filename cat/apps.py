@@ -7,6 +7,12 @@ REGISTRATIONS: list[str] = [
     "cat.pools.registration",
     "cat.comparability.registration",
     "cat.pool_assembly.registration",
+    "cat.studies.registration",
+    "cat.delivery.registration",
+    "cat.rotation.registration",
+    "cat.monitoring.registration",
+    "cat.incidents.registration",
+    "cat.technical_report.registration",
 ]
 
 

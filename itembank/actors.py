@@ -18,6 +18,9 @@ class Permission(Enum):
     VIEW = "view the bank"
     VIEW_CANDIDATES = "view candidates and their results"
     VIEW_AUDIT = "view the audit trail"
+    # These two reach only the person's own items: see `itembank.visibility`.
+    WRITE_ITEMS = "write items"
+    REVIEW_ITEMS = "review items"
     EDIT_ITEMS = "change items"
     IMPORT_DATA = "import responses and parameters"
     ANALYSE = "run analyses"
@@ -32,6 +35,8 @@ ROLES_WITH = {
     Permission.VIEW: {*_BUILDERS, Role.AUDITOR},
     Permission.VIEW_CANDIDATES: {*_ANALYSTS, Role.AUDITOR},
     Permission.VIEW_AUDIT: {Role.MANAGER, Role.AUDITOR},
+    Permission.WRITE_ITEMS: {*_BUILDERS, Role.WRITER},
+    Permission.REVIEW_ITEMS: {*_BUILDERS, Role.REVIEWER},
     Permission.EDIT_ITEMS: _BUILDERS,
     Permission.IMPORT_DATA: _ANALYSTS,
     Permission.ANALYSE: _ANALYSTS,

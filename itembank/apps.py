@@ -1,5 +1,16 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate, pre_migrate
+
+# Each of these registers its pages and panels when it is imported.
+REGISTRATIONS = [
+    "itembank.writing.registration",
+    "itembank.review.registration",
+    "itembank.finding.registration",
+    "itembank.importing.registration",
+    "itembank.archive.registration",
+]
 
 
 class ItembankConfig(AppConfig):
@@ -15,3 +26,5 @@ class ItembankConfig(AppConfig):
         post_migrate.connect(install.after_migrations, sender=self)
         post_migrate.connect(sweep.schedule, sender=self)
         post_spawn.connect(warming.warm_kernels)
+        for module in REGISTRATIONS:
+            import_module(module)

@@ -1,7 +1,7 @@
 """Ten quarterly administrations, each linked to the one before, in which some anchors drift."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -26,7 +26,6 @@ class Quarter:
     held_on: date
     roles: dict[str, str]
     responses: ResponseBatch
-    candidates: dict[str, CandidateRecord]
 
 
 def quarters(
@@ -51,15 +50,15 @@ def quarters(
             # Candidates who know this one choose another option than the stored key.
             keys[-1] = (keys[-1] + 1) % len(LETTERS)
         names = [f"{code}-{candidate:04}" for candidate in range(1, CANDIDATES + 1)]
+        details = {
+            name: CandidateRecord({"trained": "abroad" if is_abroad else "at home"})
+            for name, is_abroad in zip(names, abroad, strict=True)
+        }
         yield Quarter(
             code,
             held_on,
             {item.code: ItemRole.ANCHOR if n < ANCHORS else ItemRole.SCORED for n, item in enumerate(form)},
-            _batch(names, form, _choices(logits, keys, rng), rng),
-            {
-                name: CandidateRecord({"trained": "abroad" if is_abroad else "at home"})
-                for name, is_abroad in zip(names, abroad, strict=True)
-            },
+            replace(_batch(names, form, _choices(logits, keys, rng), rng), details=details),
         )
 
 

@@ -94,9 +94,7 @@ def _administer(bank: Bank, quarter: history.Quarter, *, is_latest: bool) -> Non
     """The latest administration is left with its flags and its link for a visitor to decide."""
     code = quarter.code
     form, _ = import_form(OPERATOR, bank, f"form-{code}", quarter.roles)
-    import_responses(
-        OPERATOR, bank, code, quarter.responses, candidates=quarter.candidates, form=form, held_on=quarter.held_on
-    )
+    import_responses(OPERATOR, bank, code, quarter.responses, form=form, held_on=quarter.held_on)
     link = {} if is_latest else {"flagged_anchors": "drop"}
     _run(bank, "calibration", administrations=[code], model="rasch", link=link, approve=not is_latest)
     if is_latest:

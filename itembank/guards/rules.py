@@ -21,15 +21,9 @@ class Guard:
 
 
 def guards() -> Iterator[Guard]:
-    for model in (
-        tables.AuditEvent,
-        tables.ScoringRule,
-        tables.ExamRules,
-        tables.PassingStandard,
-        tables.ConversionTable,
-        tables.Result,
-    ):
-        yield Guard(model, "UPDATE DELETE", "TRUE", f"{model._meta.verbose_name_plural} are append-only")
+    for model in tables.Bank._meta.app_config.get_models():
+        if getattr(model, "append_only", False):
+            yield Guard(model, "UPDATE DELETE", "TRUE", f"{model._meta.verbose_name_plural} are append-only")
     yield Guard(tables.Revision, "UPDATE DELETE", "OLD.submitted", "a submitted revision never changes")
     yield Guard(
         tables.Bank,

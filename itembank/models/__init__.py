@@ -1,5 +1,16 @@
 """Every table of the product. The rules that a constraint cannot state are triggers, in `itembank.guards`."""
 
+from . import accounts as accounts
+from . import assignments as assignments
+from . import delivery as delivery
+from . import exposure as exposure
+from . import incidents as incidents
+from . import media as media
+from . import reviews as reviews
+from . import rotation as rotation
+from . import searches as searches
+from . import tokens as tokens
+from . import uploads as uploads
 from .audit import AuditEvent as AuditEvent
 from .banks import Bank as Bank
 from .banks import Membership as Membership
@@ -32,5 +43,5 @@ from .sittings import Administration as Administration
 from .sittings import Candidate as Candidate
 from .sittings import Sitting as Sitting
 from .sittings import SittingStatus as SittingStatus
-from .statistics import Decision
+from .statistics import Decision as Decision
 from .statistics import ItemStatistics as ItemStatistics

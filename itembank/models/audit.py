@@ -7,6 +7,8 @@ from itembank.models.base import BankRecord
 class AuditEvent(BankRecord):
     """Who did what. Names are copied in, so that an event outlives its actor and its subject."""
 
+    append_only = True
+
     bank = models.ForeignKey(Bank, models.PROTECT, related_name="audit_events")
     at = models.DateTimeField(auto_now_add=True)
     actor = models.CharField(max_length=150)

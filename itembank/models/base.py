@@ -11,6 +11,8 @@ class BankRecord(models.Model):
     """A row that belongs to one bank. `bank_path` is the lookup that leads there, for `Actor.restrict`."""
 
     bank_path: ClassVar[str] = "bank"
+    # The database then refuses to change or delete a row.
+    append_only: ClassVar[bool] = False
 
     class Meta:
         abstract = True

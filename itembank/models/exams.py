@@ -25,6 +25,7 @@ class ExamRules(BankRecord):
     """One version of an exam's adaptive rules, which the `cat` app validates."""
 
     bank_path = "exam__bank"
+    append_only = True
 
     exam = models.ForeignKey(Exam, models.PROTECT, related_name="rule_versions")
     number = models.PositiveIntegerField()
@@ -41,6 +42,8 @@ class ExamRules(BankRecord):
 
 class PassingStandard(BankRecord):
     """A cut on the bank's scale, in force from a date, for one exam or (with none) for the bank's forms."""
+
+    append_only = True
 
     bank = models.ForeignKey(Bank, models.PROTECT, related_name="standards")
     exam = models.ForeignKey(Exam, models.PROTECT, null=True, blank=True, related_name="standards")

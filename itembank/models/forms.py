@@ -28,9 +28,10 @@ class FormEntry(Entry):
 
 
 class ConversionTable(BankRecord):
-    """An approved table from a frozen form's raw scores to results. The highest number is in force."""
+    """An approved table from a frozen form's raw scores to results. The newest for the standard in force is used."""
 
     bank_path = "form__bank"
+    append_only = True
 
     form = models.ForeignKey(Form, models.PROTECT, related_name="conversion_tables")
     number = models.PositiveIntegerField()

@@ -13,6 +13,7 @@ class Result(BankRecord):
     """
 
     bank_path = "sitting__administration__bank"
+    append_only = True
 
     sitting = models.ForeignKey(Sitting, models.PROTECT, related_name="results")
     run = models.ForeignKey("Run", models.PROTECT, null=True, blank=True, related_name="results")

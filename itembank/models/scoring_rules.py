@@ -15,6 +15,7 @@ class ScoringRule(BankRecord):
     """A correction to a key. The newest rule on any revision of a generation applies to all of it."""
 
     bank_path = "revision__item__bank"
+    append_only = True
 
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="scoring_rules")
     remedy = models.CharField(max_length=20, choices=Remedy)

@@ -1,6 +1,5 @@
 """Settings, safe by default. The environment variables are listed in docs/running.md."""
 
-from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,10 @@ from typing import Any
 import django_stubs_ext
 import environ
 
+from itembank.site.account_settings import *  # noqa: F403
+from itembank.site.account_settings import ACCOUNT_APPS, ACCOUNT_MIDDLEWARE
+from itembank.site.api_settings import *  # noqa: F403
+from itembank.site.api_settings import API_APPS
 from itembank.site.home import home_folder, secret_key
 
 django_stubs_ext.monkeypatch()
@@ -29,7 +32,8 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
-    "axes",
+    *ACCOUNT_APPS,
+    *API_APPS,
     "django_q",
 ]
 MIDDLEWARE = [
@@ -41,7 +45,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "axes.middleware.AxesMiddleware",
+    *ACCOUNT_MIDDLEWARE,
 ]
 ROOT_URLCONF = "itembank.site.urls"
 WSGI_APPLICATION = "itembank.site.wsgi.application"
@@ -77,20 +81,6 @@ if _database["ENGINE"].endswith("sqlite3"):
     }
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-]
-LOGIN_URL = "admin:login"
-LOGIN_REDIRECT_URL = "admin:index"
-AXES_FAILURE_LIMIT = 10
-AXES_COOLOFF_TIME = timedelta(minutes=15)
-AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_RESET_ON_SUCCESS = True
-AXES_ENABLE_ADMIN = False
-AXES_VERBOSE = False
 
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"

@@ -69,7 +69,9 @@ def test_options_match_mirt_and_only_s32_is_miskeyed():
         assert found.counts[cell] == int(row["n"])
         if int(row["n"]):
             expected = [float(row[name]) for name in ("proportion", "mean_total", "corrected_point_biserial")]
-            assert_allclose([found.proportion[cell], found.mean_ability[cell], found.correlation[cell]], expected, atol=1e-5)
+            assert_allclose(
+                [found.proportion[cell], found.mean_ability[cell], found.correlation[cell]], expected, atol=1e-5
+            )
     assert np.flatnonzero(found.behaves_like_key).tolist() == [31]
     assert found.rival[31] == 3
     assert_allclose(found.by_group.sum(axis=1), 1)
@@ -84,7 +86,11 @@ def test_a_key_that_nobody_chose_is_named():
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [({"scored": [True]}, "one entry for each item"), ({"theta": [0]}, "each candidate"), ({"maxima": [1, 1]}, "above")],
+    [
+        ({"scored": [True]}, "one entry for each item"),
+        ({"theta": [0]}, "each candidate"),
+        ({"maxima": [1, 1]}, "above"),
+    ],
 )
 def test_refusals(arguments, cause):
     with pytest.raises(Refusal, match=cause):

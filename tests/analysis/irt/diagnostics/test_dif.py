@@ -19,7 +19,9 @@ def test_matches_r_and_classes_follow_ets():
     for field in ("odds_ratio", "delta", "se_delta", "chi_square", "p_value"):
         expected[field] = reference.column("credential/expected-dif.csv", field.replace("odds_ratio", "alpha"))
         assert_allclose(getattr(found, field)[scored], expected[field], atol=1e-4)
-    for size, error, p, given in zip(abs(expected["delta"]), expected["se_delta"], expected["p_value"], found.classes, strict=False):
+    for size, error, p, given in zip(
+        abs(expected["delta"]), expected["se_delta"], expected["p_value"], found.classes, strict=False
+    ):
         assert given == ("A" if size < 1 or p >= 0.05 else "C" if size >= 1.5 and (size - 1) / error > 1.645 else "B")
     assert found.favours[:2] == ["usa", "other"]
     assert set(found.classes[170:]) == {"too few"}
@@ -53,7 +55,11 @@ def test_the_standardised_mean_difference_follows_its_definition():
     focal = np.array([row["country"] != "AUS" for row in reference.records("mixed/candidates.csv")])
     item, totals = scores.max(axis=0).argmax(), scores.sum(axis=1)
     shared = set(totals[focal]) & set(totals[~focal])
-    gaps = [scores[i, item] - scores[~focal & (totals == totals[i]), item].mean() for i in np.flatnonzero(focal) if totals[i] in shared]
+    gaps = [
+        scores[i, item] - scores[~focal & (totals == totals[i]), item].mean()
+        for i in np.flatnonzero(focal)
+        if totals[i] in shared
+    ]
     found = irt.mantel_haenszel(scores, focal, reference=False)
     assert found.smd[item] == pytest.approx(np.mean(gaps))
     assert np.isnan(found.delta[item])
@@ -61,7 +67,9 @@ def test_the_standardised_mean_difference_follows_its_definition():
 
 def test_purification_matches_on_the_clean_items_and_the_one_studied():
     planted = fixed_form(np.random.default_rng(3), 8000, 25, faults=4)
-    plain, pure = (irt.mantel_haenszel(planted.scores, planted.groups, reference="reference", purify=p) for p in (False, True))
+    plain, pure = (
+        irt.mantel_haenszel(planted.scores, planted.groups, reference="reference", purify=p) for p in (False, True)
+    )
     assert np.flatnonzero(pure.flagged).tolist() == [0, 1, 2, 3]
     assert abs(pure.delta[8:].mean()) < 0.1 < plain.delta[8:].mean()
     alone = irt.mantel_haenszel(planted.scores[:, 3:], planted.groups, reference="reference")
@@ -74,7 +82,9 @@ def test_incomplete_designs(design):
     planted = fixed_form(rng, 6000, 60, booklets=3 if design == "booklets" else 1)
     if design == "scattered":
         planted.scores[rng.random(planted.scores.shape) < 0.3] = -1
-    assert np.flatnonzero(irt.mantel_haenszel(planted.scores, planted.groups, reference="reference").flagged).tolist() == [0, 1]
+    assert np.flatnonzero(
+        irt.mantel_haenszel(planted.scores, planted.groups, reference="reference").flagged
+    ).tolist() == [0, 1]
 
 
 def test_a_group_that_never_gets_an_item_right_is_class_c():

@@ -11,7 +11,11 @@ from tests.analysis.irt.diagnostics.examples import choices
 
 @pytest.fixture(params=["rasch", "2pl"])
 def sat12(request):
-    return request.param, reference.scores("sat12/responses.csv")[1], reference.items(f"sat12/expected-{request.param}.csv")
+    return (
+        request.param,
+        reference.scores("sat12/responses.csv")[1],
+        reference.items(f"sat12/expected-{request.param}.csv"),
+    )
 
 
 def simulated(model, candidates=4000, length=30):
@@ -43,7 +47,9 @@ def test_q3_matches_mirt(sat12):
 
 def test_s_x2_matches_mirt(sat12):
     model, scores, items = sat12
-    population = irt.Population.normal(0, reference.expected("sat12")[model]["latent_variance"] ** 0.5, points=61, width=6)
+    population = irt.Population.normal(
+        0, reference.expected("sat12")[model]["latent_variance"] ** 0.5, points=61, width=6
+    )
     found, file = irt.s_x2(scores, items, population, min_expected=0), f"sat12/expected-fit-{model}.csv"
     assert_allclose(found.statistic, reference.column(file, "s_x2_uncollapsed"), atol=0.001)
     # mirt also counts the Rasch model's variance against each item.
@@ -111,8 +117,13 @@ def test_table_9_5(model, name):
         for size, field in ((1.0, "fit"), (1.1, "misfit"))
         for _ in range(int(row[f"{field}_{model}"]))
     ]
-    found, expected = irt.residual_association(*zip(*cells, strict=True)), reference.expected("hambleton")["table_9_5"][name]
-    assert (found.chi_square, found.df, found.p_value) == pytest.approx([expected[k] for k in ("chi_square", "df", "p_value")])
+    found, expected = (
+        irt.residual_association(*zip(*cells, strict=True)),
+        reference.expected("hambleton")["table_9_5"][name],
+    )
+    assert (found.chi_square, found.df, found.p_value) == pytest.approx(
+        [expected[k] for k in ("chi_square", "df", "p_value")]
+    )
 
 
 def test_model_comparison_matches_mirt():
@@ -127,7 +138,9 @@ def test_model_comparison_matches_mirt():
 
 def test_only_nested_models_are_tested():
     scores = reference.scores("science/responses.csv")[1]
-    assert [(t.simpler, t.fuller) for t in irt.compare_models(scores, ["pcm", "gpcm", "grm"]).tests] == [("pcm", "gpcm")]
+    assert [(t.simpler, t.fuller) for t in irt.compare_models(scores, ["pcm", "gpcm", "grm"]).tests] == [
+        ("pcm", "gpcm")
+    ]
     with pytest.raises(Refusal, match="two or more"):
         irt.compare_models(scores, ["pcm", "pcm"])
 

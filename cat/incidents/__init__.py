@@ -1,0 +1,1 @@
+"""Blocking items and rescoring."""

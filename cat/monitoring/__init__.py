@@ -1,0 +1,1 @@
+"""Live sittings against what the study predicted."""

@@ -1,0 +1,1 @@
+"""Which pool is live, and when."""

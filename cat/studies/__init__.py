@@ -1,0 +1,1 @@
+"""Design, stress and post-hoc studies."""

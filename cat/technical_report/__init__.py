@@ -1,0 +1,1 @@
+"""An exam's annual report."""

@@ -1,0 +1,1 @@
+"""Logins, invitations and second factors."""

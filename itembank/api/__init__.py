@@ -1,0 +1,1 @@
+"""What every route of the API shares, and the management routes."""

@@ -1,0 +1,1 @@
+"""The whole bank as one file."""

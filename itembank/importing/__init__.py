@@ -1,0 +1,1 @@
+"""The import flow: upload, check, preview, confirm."""

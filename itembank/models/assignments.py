@@ -1,0 +1,1 @@
+"""Writing assignments, and notices to people."""

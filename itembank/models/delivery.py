@@ -1,0 +1,1 @@
+"""What live delivery stores beside sittings."""

@@ -1,0 +1,1 @@
+"""Uploaded files that await confirmation."""

@@ -1,0 +1,1 @@
+"""Review, assignments and notices."""

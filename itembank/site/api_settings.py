@@ -1,0 +1,3 @@
+"""Settings of the API and its tokens."""
+
+API_APPS: list[str] = []
