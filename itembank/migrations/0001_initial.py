@@ -65,6 +65,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Assignment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('count', models.PositiveIntegerField()),
+                ('due', models.DateField()),
+                ('instructions', models.TextField(blank=True)),
+                ('is_open', models.BooleanField(default=True, verbose_name='open')),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('writer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to='itembank.bank')),
+                ('content', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to='itembank.contentcode')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Exam',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -137,6 +151,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='AssignedItem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('assignment', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='entries', to='itembank.assignment')),
+                ('item', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='assigned', to='itembank.item')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Membership',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -144,6 +169,21 @@ class Migration(migrations.Migration):
                 ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to='itembank.bank')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
             ],
+        ),
+        migrations.CreateModel(
+            name='Notice',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField()),
+                ('url', models.CharField(blank=True, max_length=300)),
+                ('is_read', models.BooleanField(default=False, verbose_name='read')),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='notices', to='itembank.bank')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='notices', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'abstract': False,
+            },
         ),
         migrations.CreateModel(
             name='ParameterVersion',
@@ -176,6 +216,52 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Review',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.CharField(choices=[('open', 'In review'), ('returned', 'Returned'), ('resubmitted', 'Returned'), ('approved', 'Approved'), ('withdrawn', 'Withdrawn')], db_index=True, default='open', max_length=20)),
+                ('position', models.PositiveSmallIntegerField(default=1)),
+                ('note', models.TextField(blank=True)),
+                ('status_before', models.CharField(blank=True, choices=[('draft', 'Draft'), ('review', 'In review'), ('approved', 'Approved'), ('pretest', 'Pretest'), ('operational', 'Operational'), ('resting', 'Resting'), ('retired', 'Retired')], max_length=20)),
+                ('opened_by', models.CharField(max_length=150)),
+                ('opened_at', models.DateTimeField(auto_now_add=True)),
+                ('item', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='reviews', to='itembank.item')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ReviewStep',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.PositiveSmallIntegerField()),
+                ('name', models.CharField(max_length=100)),
+                ('guidance', models.TextField(blank=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='review_steps', to='itembank.bank')),
+                ('reviewers', models.ManyToManyField(blank=True, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['position'],
+            },
+        ),
+        migrations.CreateModel(
+            name='ReviewTask',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.PositiveSmallIntegerField()),
+                ('step', models.CharField(max_length=100)),
+                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('due', 'To review'), ('accepted', 'Accepted'), ('returned', 'Returned'), ('dropped', 'Not reached')], db_index=True, default='waiting', max_length=20)),
+                ('due_since', models.DateTimeField(blank=True, null=True)),
+                ('attempt', models.JSONField(blank=True, default=dict)),
+                ('key_seen', models.BooleanField(default=False)),
+                ('reason', models.TextField(blank=True)),
+                ('decided_at', models.DateTimeField(blank=True, null=True)),
+                ('review', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='tasks', to='itembank.review')),
+                ('reviewer', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['position'],
+            },
+        ),
+        migrations.CreateModel(
             name='Revision',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -192,6 +278,11 @@ class Migration(migrations.Migration):
                 ('author', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('item', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='revisions', to='itembank.item')),
             ],
+        ),
+        migrations.AddField(
+            model_name='review',
+            name='revision',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='reviews', to='itembank.revision'),
         ),
         migrations.CreateModel(
             name='PoolEntry',
@@ -236,6 +327,21 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['position'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Comment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField()),
+                ('is_resolved', models.BooleanField(default=False, verbose_name='resolved')),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('author', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('thread', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='replies', to='itembank.comment')),
+                ('revision', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='comments', to='itembank.revision')),
+            ],
+            options={
+                'ordering': ['pk'],
             },
         ),
         migrations.CreateModel(
@@ -429,6 +535,11 @@ class Migration(migrations.Migration):
                 'ordering': ['blueprint', 'content', 'min_difficulty', 'pk'],
             },
         ),
+        migrations.AddField(
+            model_name='assignment',
+            name='need',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to='itembank.writingneed'),
+        ),
         migrations.CreateModel(
             name='AuditEvent',
             fields=[
@@ -477,8 +588,28 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(condition=models.Q(('role__in', ['writer', 'reviewer', 'test_developer', 'psychometrician', 'manager', 'auditor'])), name='known_role'),
         ),
         migrations.AddConstraint(
+            model_name='reviewstep',
+            constraint=models.UniqueConstraint(fields=('bank', 'name'), name='review_step_once_in_bank'),
+        ),
+        migrations.AddConstraint(
+            model_name='reviewtask',
+            constraint=models.UniqueConstraint(fields=('review', 'position'), name='review_position_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='reviewtask',
+            constraint=models.CheckConstraint(condition=models.Q(('state__in', ['waiting', 'due', 'accepted', 'returned', 'dropped'])), name='known_task_state'),
+        ),
+        migrations.AddConstraint(
             model_name='revision',
             constraint=models.UniqueConstraint(fields=('item', 'number'), name='revision_number_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='review',
+            constraint=models.UniqueConstraint(condition=models.Q(('state__in', ('open', 'returned'))), fields=('item',), name='one_unsettled_review'),
+        ),
+        migrations.AddConstraint(
+            model_name='review',
+            constraint=models.CheckConstraint(condition=models.Q(('state__in', ['open', 'returned', 'resubmitted', 'approved', 'withdrawn'])), name='known_review_state'),
         ),
         migrations.AddConstraint(
             model_name='poolentry',
@@ -591,5 +722,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='writingneed',
             constraint=models.CheckConstraint(condition=models.Q(('to_write__gte', models.F('needed'))), name='writes_at_least_the_items_needed'),
+        ),
+        migrations.AddConstraint(
+            model_name='assignment',
+            constraint=models.CheckConstraint(condition=models.Q(('count__gte', 1)), name='assignment_asks_for_items'),
         ),
     ]
