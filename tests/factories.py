@@ -28,7 +28,7 @@ def add_items(bank, codes, *, content=None, **revision_fields):
 def add_parameters(bank, items, *, content=None):
     """Items with these `irt.Items` as their approved parameters. Returns the run."""
     stored = add_items(bank, items.codes, content=content)
-    run = bank.runs.create(kind="parameter-import", status=RunStatus.DONE)
+    run = bank.runs.create(kind="parameter_import", status=RunStatus.DONE)
     ParameterVersion.objects.bulk_create(new_version(run, stored[item.code].live_id, item) for item in items)
     make_current(OPERATOR, run)
     return run

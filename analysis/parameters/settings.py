@@ -5,7 +5,7 @@ from pydantic import Field, InstanceOf
 from analysis.parameters.tables import ParameterBatch
 from itembank.runs.kinds import RunSettings
 
-KIND = "parameter-import"
+KIND = "parameter_import"
 
 
 class ParameterImportSettings(RunSettings):

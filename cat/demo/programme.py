@@ -60,7 +60,7 @@ def build(progress: Progress) -> Bank:
 
     progress(0.75, "Assembling four pools")
     create_exam(OPERATOR, bank, EXAM, Rules.from_mapping(RULES))
-    _run(bank, "pool-assembly", exam=EXAM, count=POOLS, size=POOL_SIZE)
+    _run(bank, "pool_assembly", exam=EXAM, count=POOLS, size=POOL_SIZE)
     progress(0.8, "Simulating the pools")
     _run(bank, "comparability", exam=EXAM)
     return bank
