@@ -1,2 +1,2 @@
-FORM_ASSEMBLY = "form_assembly"
+FORM_ASSEMBLY = "form-assembly"
 SHORTFALLS = "shortfalls"
