@@ -67,6 +67,17 @@ def withdraw(actor: Actor, item: Item) -> None:
         actor.record(bank, "withdraw from review", item)
 
 
+@transaction.atomic
+def recall(actor: Actor, item: Item) -> None:
+    """Undo `send_to_review`, if the item is still as it was approved."""
+    for bank, (fresh,) in locked(actor, [item], Permission.APPROVE):
+        if fresh.status == ItemStatus.REVIEW and fresh.live_id == fresh.latest_id:
+            status = _unsettled([fresh]).values_list("status_before", flat=True).first() or ItemStatus.APPROVED
+            drop_reviews([fresh])
+            bank.items.filter(pk=item.pk).update(status=status)
+            actor.record(bank, "recall from review", item, before={"status": fresh.status}, after={"status": status})
+
+
 def drop_reviews(items: Sequence[Item]) -> None:
     """Inside the caller's action, end the reviews of items that were retired, or approved by other means."""
     for start in range(0, len(items), 10_000):
