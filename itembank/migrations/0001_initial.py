@@ -221,7 +221,6 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('state', models.CharField(choices=[('open', 'In review'), ('returned', 'Returned'), ('resubmitted', 'Returned'), ('approved', 'Approved'), ('withdrawn', 'Withdrawn')], db_index=True, default='open', max_length=20)),
-                ('position', models.PositiveSmallIntegerField(default=1)),
                 ('note', models.TextField(blank=True)),
                 ('status_before', models.CharField(blank=True, choices=[('draft', 'Draft'), ('review', 'In review'), ('approved', 'Approved'), ('pretest', 'Pretest'), ('operational', 'Operational'), ('resting', 'Resting'), ('retired', 'Retired')], max_length=20)),
                 ('opened_by', models.CharField(max_length=150)),
