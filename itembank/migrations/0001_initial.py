@@ -149,6 +149,8 @@ class Migration(migrations.Migration):
                 ('content', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='items', to='itembank.contentcode')),
                 ('enemies', models.ManyToManyField(blank=True, to='itembank.item')),
                 ('other_codes', models.ManyToManyField(blank=True, related_name='classified_items', to='itembank.contentcode')),
+                ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('variant_of', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='variants', to='itembank.item')),
             ],
         ),
         migrations.CreateModel(
@@ -160,6 +162,20 @@ class Migration(migrations.Migration):
             ],
             options={
                 'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Media',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=30)),
+                ('content_type', models.CharField(max_length=30)),
+                ('size', models.PositiveIntegerField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='media', to='itembank.bank')),
+            ],
+            options={
+                'verbose_name': 'image',
             },
         ),
         migrations.CreateModel(
@@ -268,11 +284,16 @@ class Migration(migrations.Migration):
                 ('number', models.PositiveIntegerField(default=1)),
                 ('generation', models.PositiveIntegerField(default=1)),
                 ('item_type', models.CharField(default='score-only', max_length=30)),
+                ('stimulus_text', models.TextField(blank=True)),
                 ('stem', models.TextField(blank=True)),
                 ('options', models.JSONField(blank=True, default=list)),
                 ('key', models.JSONField(blank=True, default=dict)),
+                ('unit', models.CharField(blank=True, max_length=40)),
+                ('rubric', models.JSONField(blank=True, default=list)),
                 ('max_score', models.PositiveSmallIntegerField(blank=True, null=True)),
                 ('rationale', models.TextField(blank=True)),
+                ('references', models.TextField(blank=True)),
+                ('change', models.CharField(blank=True, choices=[('editorial', 'Editorial'), ('substance', 'Of substance')], max_length=10)),
                 ('submitted', models.BooleanField(default=True)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('author', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
@@ -595,6 +616,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='administration',
             constraint=models.UniqueConstraint(fields=('bank', 'code'), name='administration_code_once_in_bank'),
+        ),
+        migrations.AddConstraint(
+            model_name='media',
+            constraint=models.UniqueConstraint(fields=('bank', 'name'), name='media_once_in_bank'),
         ),
         migrations.AddConstraint(
             model_name='membership',
