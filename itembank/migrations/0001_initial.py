@@ -92,6 +92,22 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Administration',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('held_on', models.DateField(default=django.utils.timezone.localdate)),
+                ('is_adaptive', models.BooleanField(default=False)),
+                ('is_trial', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.bank')),
+                ('exam', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.exam')),
+            ],
+            options={
+                'ordering': ['held_on', 'pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='ExamRules',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -121,20 +137,24 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Administration',
+            name='DeliveryRules',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('code', models.CharField(max_length=100)),
-                ('held_on', models.DateField(default=django.utils.timezone.localdate)),
-                ('is_adaptive', models.BooleanField(default=False)),
+                ('rules', models.JSONField()),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.bank')),
-                ('exam', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.exam')),
-                ('form', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.form')),
+                ('administration', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.administration')),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.bank')),
+                ('exam', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='delivery_rules', to='itembank.exam')),
+                ('form', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='delivery_rules', to='itembank.form')),
             ],
             options={
-                'ordering': ['held_on', 'pk'],
+                'verbose_name_plural': 'delivery rules',
             },
+        ),
+        migrations.AddField(
+            model_name='administration',
+            name='form',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.form'),
         ),
         migrations.CreateModel(
             name='Item',
@@ -231,6 +251,11 @@ class Migration(migrations.Migration):
             options={
                 'abstract': False,
             },
+        ),
+        migrations.AddField(
+            model_name='administration',
+            name='pool',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.pool'),
         ),
         migrations.CreateModel(
             name='Review',
@@ -472,6 +497,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Setup',
+            fields=[
+                ('id', models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ('details', models.JSONField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('administration', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='setups', to='itembank.administration')),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.bank')),
+                ('conversion_table', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.conversiontable')),
+                ('delivery_rules', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.deliveryrules')),
+                ('pool', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.pool')),
+                ('rules', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.examrules')),
+                ('standard', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.passingstandard')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Sitting',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
@@ -483,10 +526,18 @@ class Migration(migrations.Migration):
                 ('answers', models.JSONField(default=list)),
                 ('seconds', models.JSONField(blank=True, default=list)),
                 ('pretest_positions', models.JSONField(blank=True, default=list)),
+                ('start', models.JSONField(blank=True, default=dict)),
+                ('events', models.JSONField(blank=True, default=list)),
+                ('position', models.PositiveSmallIntegerField(blank=True, null=True)),
+                ('shown_at', models.DateTimeField(blank=True, null=True)),
+                ('deadline', models.DateTimeField(blank=True, null=True)),
+                ('ended_at', models.DateTimeField(blank=True, null=True)),
+                ('released_at', models.DateTimeField(blank=True, null=True)),
                 ('administration', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='sittings', to='itembank.administration')),
                 ('candidate', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='sittings', to='itembank.candidate')),
                 ('pool', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='sittings', to='itembank.pool')),
                 ('rules', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.examrules')),
+                ('setup', models.ForeignKey(blank=True, db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.setup')),
             ],
         ),
         migrations.CreateModel(
@@ -614,8 +665,8 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('exam', 'number'), name='rules_number_once'),
         ),
         migrations.AddConstraint(
-            model_name='administration',
-            constraint=models.UniqueConstraint(fields=('bank', 'code'), name='administration_code_once_in_bank'),
+            model_name='deliveryrules',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('administration', None), ('exam__isnull', False), ('form', None)), models.Q(('administration__isnull', False), ('exam', None), ('form__isnull', False)), _connector='OR'), name='delivers_an_exam_or_a_form'),
         ),
         migrations.AddConstraint(
             model_name='media',
@@ -628,6 +679,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='membership',
             constraint=models.CheckConstraint(condition=models.Q(('role__in', ['writer', 'reviewer', 'test_developer', 'psychometrician', 'manager', 'auditor'])), name='known_role'),
+        ),
+        migrations.AddConstraint(
+            model_name='administration',
+            constraint=models.UniqueConstraint(fields=('bank', 'code'), name='administration_code_once_in_bank'),
         ),
         migrations.AddConstraint(
             model_name='reviewstep',
@@ -737,6 +792,10 @@ class Migration(migrations.Migration):
             model_name='scoringrule',
             constraint=models.CheckConstraint(condition=models.Q(('remedy__in', ['rekey', 'several-keys', 'credit-all', 'drop'])), name='known_remedy'),
         ),
+        migrations.AddIndex(
+            model_name='sitting',
+            index=models.Index(condition=models.Q(('released_at', None), ('setup__isnull', False)), fields=['status', 'setup'], name='unsettled_sittings'),
+        ),
         migrations.AddConstraint(
             model_name='sitting',
             constraint=models.UniqueConstraint(fields=('administration', 'candidate', 'attempt'), name='attempt_sat_once'),
@@ -752,6 +811,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='stimulus',
             constraint=models.UniqueConstraint(fields=('bank', 'code'), name='stimulus_code_once_in_bank'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(condition=models.Q(('blocked_reason', ''), _negated=True), fields=['bank'], name='blocked_items'),
         ),
         migrations.AddConstraint(
             model_name='item',
