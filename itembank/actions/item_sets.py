@@ -14,6 +14,7 @@ from itembank.models import Bank, Form, Item, ItemRole, ParameterVersion, Pool
 from itembank.models.content import content_paths
 from itembank.models.items import USABLE_STATUSES
 from itembank.plain import content_hash
+from itembank.review.statuses import follow_use
 
 # Item codes in order, each with its `ItemRole`.
 Roles = Mapping[str, str]
@@ -45,11 +46,14 @@ def freeze(actor: Actor, item_set: Form | Pool, roles: Roles, *, reason: str = "
     item_set.save(update_fields=["content_hash", "frozen_at"])
     after = {"items": len(entries), "content_hash": item_set.content_hash}
     actor.record(bank, f"freeze {name}", item_set, after=after, reason=reason)
+    if isinstance(item_set, Form):
+        follow_use(actor, bank, item_set)
 
 
 def hash_entries(item_set: Form | Pool) -> str:
     """A hash of what a form or pool holds. It uses no row ids, so it is the same in any database."""
-    revision = (f"revision__{name}" for name in ("item__code", "number", "item_type", "stem", "options", "key"))
+    names = ("item__code", "number", "item_type", "stimulus_text", "stem", "options", "key", "unit", "rubric")
+    revision = (f"revision__{name}" for name in names)
     fields = (*revision, "role", "content_path", "parameters__model", "parameters__values")
     return content_hash(list(item_set.entries.values_list(*fields)))
 

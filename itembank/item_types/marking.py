@@ -36,7 +36,7 @@ class Marking:
         if not answer:
             return 0
         if isinstance(answer, str):
-            return max(ITEM_TYPES[self.revision.item_type].score(key, answer) for key in self.keys)
+            return max(ITEM_TYPES[self.revision.item_type].score(key, answer) for key in self.keys or [{}])
         return answer
 
 

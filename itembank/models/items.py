@@ -7,7 +7,7 @@ from itembank.models.content import ContentCode
 
 
 class Stimulus(BankRecord):
-    """A passage or case that a set of items shares."""
+    """A passage or case that a set of items shares. Each revision keeps its own copy of the text."""
 
     bank = models.ForeignKey(Bank, models.PROTECT, related_name="stimuli")
     code = models.CharField(max_length=CODE_LENGTH)
@@ -47,6 +47,8 @@ class Item(BankRecord):
     attributes = models.JSONField(default=dict, blank=True)
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, null=True, blank=True, related_name="items")
     enemies = models.ManyToManyField("self", blank=True)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+    variant_of = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="variants")
     blocked_reason = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -55,9 +57,22 @@ class Item(BankRecord):
             unique("bank", "code", name="item_code_once_in_bank"),
             one_of("status", ItemStatus, "known_item_status"),
         ]
+        indexes = [models.Index(fields=["bank"], condition=~models.Q(blocked_reason=""), name="blocked_items")]
 
     def __str__(self) -> str:
         return self.code
+
+
+# The fields of a revision that say what the item is.
+WORDING = (
+    *("item_type", "stimulus_text", "stem", "options", "key", "unit", "rubric", "max_score"),
+    *("rationale", "references"),
+)
+
+
+class Change(models.TextChoices):
+    EDITORIAL = "editorial"
+    SUBSTANCE = "substance", "Of substance"
 
 
 class Revision(BankRecord):
@@ -73,13 +88,22 @@ class Revision(BankRecord):
     number = models.PositiveIntegerField(default=1)
     generation = models.PositiveIntegerField(default=1)
     item_type = models.CharField(max_length=30, default="score-only")
+    # The stimulus as it was when this revision was written.
+    stimulus_text = models.TextField(blank=True)
     stem = models.TextField(blank=True)
-    # [{"id": "A", "text": "..."}]. Keys and answers name options by id, so reordering changes neither.
+    # [{"id": "A", "text": "...", "rationale": "..."}], in the order shown. Keys and answers name options by id.
     options = models.JSONField(default=list, blank=True)
     key = models.JSONField(default=dict, blank=True)
+    # Shown after the box for a number.
+    unit = models.CharField(max_length=40, blank=True)
+    # [{"points": 2, "text": "..."}], for those who mark a constructed response.
+    rubric = models.JSONField(default=list, blank=True)
     # Empty where nothing has declared it.
     max_score = models.PositiveSmallIntegerField(null=True, blank=True)
     rationale = models.TextField(blank=True)
+    references = models.TextField(blank=True)
+    # The writer's decision on how this differs from the revision in use.
+    change = models.CharField(max_length=10, choices=Change, blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
     submitted = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -94,3 +118,14 @@ class Revision(BankRecord):
     def lineage(self) -> tuple[int, int]:
         """Equal for revisions that are the same item in substance."""
         return self.item_id, self.generation
+
+    @property
+    def shown_texts(self) -> list[str]:
+        """The Markdown that a candidate sees."""
+        return [self.stimulus_text, self.stem, *(option["text"] for option in self.options)]
+
+    @property
+    def texts(self) -> list[str]:
+        """All of its Markdown."""
+        reasons = [option.get("rationale", "") for option in self.options]
+        return [*self.shown_texts, *reasons, *(level["text"] for level in self.rubric), self.rationale, self.references]
