@@ -47,6 +47,10 @@ class Forbidden(Refusal):
     """The actor's roles in this bank do not allow the action."""
 
 
+class Conflict(Refusal):
+    """The request is well formed, but does not fit the state that things are in."""
+
+
 def name_some(names: Sequence[str], limit: int = 20) -> str:
     """Join names for a message, counting those past `limit`."""
     shown = ", ".join(names[:limit])

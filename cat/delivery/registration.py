@@ -1,1 +1,1 @@
-
+import itembank.api.registration  # noqa: F401

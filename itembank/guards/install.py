@@ -75,18 +75,17 @@ def _triggers() -> Iterator[str]:
 
 def _sqlite_trigger(name: str, table: str, event: str, group: list[Guard]) -> str:
     checks = "".join(
-        f"SELECT RAISE(ABORT, '{guard.message}') WHERE {guard.condition.format(differs='IS NOT', json='json')};"
-        for guard in group
-    )
+        f"SELECT RAISE(ABORT, '{guard.message}') WHERE ({guard.only_if}) AND ({guard.condition});" for guard in group
+    ).format(differs="IS NOT", json="json")
     return f"CREATE TRIGGER {name} BEFORE {event} ON {table} BEGIN {checks} END"
 
 
 def _postgresql_trigger(name: str, table: str, event: str, group: list[Guard]) -> str:
     checks = "".join(
-        f"IF {guard.condition.format(differs='IS DISTINCT FROM', json='text')} THEN "
-        f"RAISE integrity_constraint_violation USING MESSAGE = '{guard.message}'; END IF;"
+        f"IF {guard.only_if} THEN IF {guard.condition} THEN "
+        f"RAISE integrity_constraint_violation USING MESSAGE = '{guard.message}'; END IF; END IF;"
         for guard in group
-    )
+    ).format(differs="IS DISTINCT FROM", json="text")
     row = "OLD" if event == "DELETE" else "NEW"
     return (
         f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {checks} RETURN {row}; END $$;"

@@ -6,6 +6,7 @@ PostgreSQL spell differently.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 from django.db import models
 
@@ -18,6 +19,8 @@ class Guard:
     events: str
     condition: str
     message: str
+    # A cheap test, which spares a costly condition when it is false.
+    only_if: str = "TRUE"
 
 
 def guards() -> Iterator[Guard]:
@@ -83,12 +86,12 @@ def _frozen_guards(item_set: type[models.Model], entry: type[models.Model], name
 
 
 def _sitting_guards() -> Iterator[Guard]:
-    arrays = ("revisions", "answers", "seconds", "pretest_positions")
+    arrays = ("revisions", "answers", "seconds", "pretest_positions", "events")
     yield Guard(tables.Sitting, "DELETE", "TRUE", "a sitting is voided, never deleted")
     yield Guard(
         tables.Sitting,
         "UPDATE",
-        _changed("id", "administration_id", "candidate_id", "pool_id", "rules_id"),
+        _changed("id", "administration_id", "candidate_id", "pool_id", "rules_id", "setup_id", "start"),
         "a sitting keeps its candidate, pool and rules",
     )
     yield Guard(
@@ -96,6 +99,13 @@ def _sitting_guards() -> Iterator[Guard]:
         "UPDATE",
         f"(OLD.status <> 'open' AND ({_changed(*arrays)})) OR {' OR '.join(map(_not_extended, arrays))}",
         "raw answers never change",
+    )
+    yield Guard(
+        tables.Sitting,
+        "UPDATE",
+        f"(OLD.ended_at IS NOT NULL AND (NEW.status = 'open' OR {_changed('ended_at')})) "
+        f"OR (OLD.released_at IS NOT NULL AND {_changed('released_at')})",
+        "an end or a release is never undone",
     )
 
 
@@ -109,17 +119,21 @@ def _not_extended(column: str) -> str:
 def _bank_guards() -> Iterator[Guard]:
     """Each row's references to other bank records must lead to the row's own bank."""
     for model in tables.Bank._meta.app_config.get_models(include_auto_created=True):
-        references = [
-            _bank_of(field.related_model, f"NEW.{field.column}")
+        keys = [
+            field
             for field in model._meta.fields
             if isinstance(field, models.ForeignKey) and hasattr(field.related_model, "bank_path")
         ]
+        banks = {_bank_of(key.related_model, f"NEW.{key.column}"): key.null for key in keys}
         if model is tables.Bank:
-            references.append("NEW.id")
-        # An empty reference gives NULL, which is not a difference.
-        crossings = [f"{first} <> {other}" for index, first in enumerate(references) for other in references[:index]]
-        if crossings:
-            yield Guard(model, "INSERT UPDATE", " OR ".join(crossings), "nothing crosses between banks")
+            banks["NEW.id"] = False
+        # An empty reference gives NULL, which is not a difference. One that is never empty can stand for the others.
+        certain = next((bank for bank, may_be_empty in banks.items() if not may_be_empty), None)
+        pairs = [pair for pair in combinations(banks, 2) if certain is None or certain in pair]
+        if crossing := " OR ".join(f"{first} <> {other}" for first, other in pairs):
+            moved = _changed(*(str(key.column) for key in keys))
+            yield Guard(model, "INSERT", crossing, "nothing crosses between banks")
+            yield Guard(model, "UPDATE", crossing, "nothing crosses between banks", only_if=moved)
         if getattr(model, "bank_path", None) == "bank":
             yield Guard(model, "UPDATE", _changed("bank_id"), "nothing crosses between banks")
 

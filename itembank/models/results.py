@@ -9,7 +9,7 @@ from itembank.models.sittings import Sitting
 class Result(BankRecord):
     """A sitting's score and decision. A rescore adds a row, and the newest counts.
 
-    The run records the parameter versions and scoring rules that were used.
+    The run records the parameter versions and scoring rules that were used; with no run, the sitting's setup does.
     """
 
     bank_path = "sitting__administration__bank"

@@ -36,7 +36,11 @@ class Administration(BankRecord):
     held_on = models.DateField(default=timezone.localdate)
     form = models.ForeignKey(Form, models.PROTECT, null=True, blank=True, related_name="administrations")
     exam = models.ForeignKey(Exam, models.PROTECT, null=True, blank=True, related_name="administrations")
+    # Live adaptive sittings gather in one administration for each pool.
+    pool = models.ForeignKey(Pool, models.PROTECT, null=True, blank=True, related_name="administrations")
     is_adaptive = models.BooleanField(default=False)
+    # It holds what staff sat in the test player. Those sittings end as voided, so no analysis reads them.
+    is_trial = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -79,10 +83,30 @@ class Sitting(BankRecord):
     # The positions, from 0, that count toward no score.
     pretest_positions = models.JSONField(default=list, blank=True)
 
+    # The rest is for sittings delivered here, and `cat.delivery` reads it.
+    setup = models.ForeignKey("Setup", models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
+    # What is particular to this sitting from its start: the secret seed, the prior and the exclusions.
+    start = models.JSONField(default=dict, blank=True)
+    # Blocks, timeouts and an early end, each with its position. It only grows.
+    events = models.JSONField(default=list, blank=True)
+    # The item that awaits an answer, from 1. An answer is stored only if this has not moved.
+    position = models.PositiveSmallIntegerField(null=True, blank=True)
+    shown_at = models.DateTimeField(null=True, blank=True)
+    deadline = models.DateTimeField(null=True, blank=True)
+    ended_at = models.DateTimeField(null=True, blank=True)
+    released_at = models.DateTimeField(null=True, blank=True)
+
     class Meta:
         constraints = [
             unique("administration", "candidate", "attempt", name="attempt_sat_once"),
             one_of("status", SittingStatus, "known_sitting_status"),
+        ]
+        indexes = [
+            models.Index(
+                fields=["status", "setup"],
+                name="unsettled_sittings",
+                condition=models.Q(setup__isnull=False, released_at=None),
+            )
         ]
 
     def __str__(self) -> str:
