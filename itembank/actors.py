@@ -1,13 +1,17 @@
 """Who is acting, and what their roles allow."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import reduce
+from operator import or_
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 
+from itembank.actions.bulk import insert_rows
 from itembank.errors import Forbidden, Refusal
 from itembank.models import AuditEvent, Bank, Membership, Role
 
@@ -27,6 +31,8 @@ class Permission(Enum):
     APPROVE = "approve analyses and correct keys"
     ASSEMBLE = "build exams, forms and pools"
     MANAGE = "manage the bank"
+    # No role has this: it is for tokens and the site's administrators.
+    DELIVER = "deliver exams"
 
 
 _ANALYSTS = {Role.PSYCHOMETRICIAN, Role.MANAGER}
@@ -43,7 +49,10 @@ ROLES_WITH = {
     Permission.APPROVE: _ANALYSTS,
     Permission.ASSEMBLE: _BUILDERS,
     Permission.MANAGE: {Role.MANAGER},
+    Permission.DELIVER: set(),
 }
+# Every role has at least one of these.
+ANY_ROLE = (Permission.VIEW, Permission.WRITE_ITEMS, Permission.REVIEW_ITEMS)
 
 
 @dataclass(frozen=True)
@@ -73,6 +82,9 @@ class Actor:
             return rows
         held = Membership.objects.filter(user=self.user, user__is_active=True, role__in=ROLES_WITH[permission])
         return rows.filter(**{f"{rows.model.bank_path}__in": held.values("bank")})  # type: ignore[attr-defined]
+
+    def restrict_to_any(self, rows: QuerySet[Row], permissions: Iterable[Permission]) -> QuerySet[Row]:
+        return reduce(or_, (self.restrict(rows, permission) for permission in permissions))
 
     def can(self, permission: Permission, bank: Bank) -> bool:
         return self.runs_the_site or self.restrict(Bank.objects.filter(pk=bank.pk), permission).exists()
@@ -111,6 +123,15 @@ class Actor:
             after=after or {},
             reason=reason,
         )
+
+    def record_each(
+        self, bank: Bank, action: str, subjects: Sequence[Model], *, after: dict[str, Any] | None = None
+    ) -> None:
+        """The same event for each of many rows of one kind."""
+        if subjects:
+            kind = str(subjects[0]._meta.model_name)
+            event = AuditEvent(bank=bank, actor=self.name, action=action, subject_type=kind, after=after or {})
+            insert_rows(event, ["subject_id", "subject"], [(str(row.pk), str(row)[:300]) for row in subjects])
 
 
 # Whoever can run commands on the machine.

@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponseBase
 
-from itembank.actors import Permission
+from itembank.actors import ANY_ROLE, Permission
 from itembank.reports.description import Block, Section
 
 Row = TypeVar("Row", bound=Model)
+Part = TypeVar("Part")
 # A string is HTML if it is marked safe, as `render_to_string` marks it, and otherwise text.
 Content = Section | Block | str
 
@@ -40,20 +41,29 @@ class MenuEntry:
     title: str
     url_name: str
     icon: str
-    permission: Permission
+    permissions: tuple[Permission, ...]
 
 
-def _list(title: str, model_name: str, icon: str, permission: Permission = Permission.VIEW) -> MenuEntry:
-    return MenuEntry(title, f"itembank_{model_name}_changelist", icon, permission)
+@dataclass(frozen=True)
+class Addition(Generic[Part]):
+    """What an app adds to a record's page. Writers and reviewers get it only if it is for `everyone`."""
+
+    parts: Callable[[HttpRequest, Any], Iterable[Part]]
+    everyone: bool
+
+
+def _list(title: str, model_name: str, icon: str, *permissions: Permission) -> MenuEntry:
+    return MenuEntry(title, f"itembank_{model_name}_changelist", icon, permissions or (Permission.VIEW,))
 
 
 PAGES: list[Page] = []
-PANELS: dict[type[Model], list[Callable[[HttpRequest, Any], Iterable[Content]]]] = defaultdict(list)
-BUTTONS: dict[type[Model], list[Callable[[HttpRequest, Any], Iterable[Button]]]] = defaultdict(list)
+PANELS: dict[type[Model], list[Addition[Content]]] = defaultdict(list)
+BUTTONS: dict[type[Model], list[Addition[Button]]] = defaultdict(list)
 MENU: dict[str, list[MenuEntry]] = {
+    "Work": [],
     "Bank": [
         _list("Banks", "bank", "account_balance"),
-        _list("Items", "item", "quiz"),
+        _list("Items", "item", "quiz", *ANY_ROLE),
         _list("Content codes", "contentcode", "account_tree"),
         _list("Parameters", "parameterversion", "function"),
     ],
@@ -69,6 +79,7 @@ MENU: dict[str, list[MenuEntry]] = {
         _list("Filters", "sittingfilter", "filter_alt"),
     ],
     "Analysis": [_list("Runs", "run", "monitoring")],
+    "Delivery": [],
     "Oversight": [_list("Audit trail", "auditevent", "history", Permission.VIEW_AUDIT)],
 }
 
@@ -78,16 +89,20 @@ def register_page(route: str, view: Callable[..., HttpResponseBase], name: str) 
     PAGES.append(Page(route, view, name))
 
 
-def register_panel(model: type[Row], panel: Callable[[HttpRequest, Row], Iterable[Content]]) -> None:
+def register_panel(
+    model: type[Row], panel: Callable[[HttpRequest, Row], Iterable[Content]], *, everyone: bool = False
+) -> None:
     """Add content to the page of each row of `model`."""
-    PANELS[model].append(panel)
+    PANELS[model].append(Addition(panel, everyone))
 
 
-def register_button(model: type[Row], buttons: Callable[[HttpRequest, Row], Iterable[Button]]) -> None:
+def register_button(
+    model: type[Row], buttons: Callable[[HttpRequest, Row], Iterable[Button]], *, everyone: bool = False
+) -> None:
     """Add none, one or several buttons to the page of each row of `model`."""
-    BUTTONS[model].append(buttons)
+    BUTTONS[model].append(Addition(buttons, everyone))
 
 
-def register_menu(group: str, title: str, url_name: str, icon: str, permission: Permission = Permission.VIEW) -> None:
-    """List "admin:URL_NAME" for those who have the permission in any bank. `icon` names a Material Symbol."""
-    MENU[group].append(MenuEntry(title, url_name, icon, permission))
+def register_menu(group: str, title: str, url_name: str, icon: str, *permissions: Permission) -> None:
+    """List "admin:URL_NAME" for those with one of the permissions in any bank. `icon` names a Material Symbol."""
+    MENU[group].append(MenuEntry(title, url_name, icon, permissions or (Permission.VIEW,)))

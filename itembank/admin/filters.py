@@ -1,9 +1,11 @@
-"""The drop-down filters of a list. Their choices come only from the actor's banks."""
+"""The filters of a list. Their choices come only from the actor's banks."""
 
-from collections.abc import Callable, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
@@ -24,8 +26,39 @@ def with_id(rows: QuerySet[Any], text: str) -> QuerySet[Any]:
         return rows.none()
 
 
+def typed(request: HttpRequest, name: str) -> str:
+    """A value from the address, without the null characters that PostgreSQL refuses."""
+    return request.GET.get(name, "").replace("\0", "").strip()
+
+
 @dataclass(frozen=True)
-class ChoiceFilter:
+class Control:
+    """A filter as the page shows it: a drop-down of `options`, or a pair of `bounds` (name, value, input type)."""
+
+    name: str
+    chosen: Any
+    options: Sequence[tuple[str, Any]] = ()
+    bounds: Sequence[tuple[str, str, str]] = ()
+    title: str = ""
+
+
+class DropDown(ABC):
+    name: str
+
+    @abstractmethod
+    def options(self, request: HttpRequest) -> Options: ...
+
+    def chosen(self, request: HttpRequest) -> str:
+        return typed(request, self.name)
+
+    def control(self, request: HttpRequest) -> Control | None:
+        """None when there is nothing to choose between."""
+        options, chosen = [(str(value), label) for value, label in self.options(request)], self.chosen(request)
+        return Control(self.name, chosen, options) if chosen or len(options) > 1 else None
+
+
+@dataclass(frozen=True)
+class ChoiceFilter(DropDown):
     """Filters on the field `name`, or with `apply`."""
 
     name: str
@@ -40,7 +73,7 @@ class ChoiceFilter:
 
 
 @dataclass(frozen=True)
-class RowFilter:
+class RowFilter(DropDown):
     """Filters on the related row at `path`. One that is not `listed` has too many, and is reached by a link."""
 
     name: str
@@ -48,10 +81,11 @@ class RowFilter:
     path: str = ""
     listed: bool = True
     permission: Permission = Permission.VIEW
+    audience: Sequence[Permission] = ()
 
     def rows(self, request: HttpRequest) -> QuerySet[Any]:
         rows = self.model._default_manager.only(*(["code"] if hasattr(self.model, "code") else ["pk"]))
-        return Actor.of(request).restrict(rows, self.permission)
+        return Actor.of(request).restrict_to_any(rows, [self.permission, *self.audience])
 
     def options(self, request: HttpRequest) -> Options:
         rows = self.rows(request)
@@ -68,4 +102,30 @@ class RowFilter:
         return rows.filter(**{self.path or self.name: row})
 
 
-Filter = ChoiceFilter | RowFilter
+@dataclass(frozen=True)
+class RangeFilter:
+    """Bounds on a number or date, both included. `apply` gets them as lookups, such as {"gte": 0.2}."""
+
+    name: str
+    title: str
+    apply: Callable[[QuerySet[Any], dict[str, Any]], QuerySet[Any]]
+    dates: bool = False
+
+    def chosen(self, request: HttpRequest) -> Any:
+        bounds = {lookup: typed(request, f"{self.name}_{end}") for end, lookup in (("from", "gte"), ("to", "lte"))}
+        return {lookup: text for lookup, text in bounds.items() if text}
+
+    def control(self, request: HttpRequest) -> Control:
+        kind = "date" if self.dates else "number"
+        bounds = [(end, typed(request, f"{self.name}_{end}"), kind) for end in ("from", "to")]
+        return Control(self.name, self.chosen(request), bounds=bounds, title=self.title)
+
+    def narrow(self, request: HttpRequest, rows: QuerySet[Any], value: Any) -> QuerySet[Any]:
+        field = forms.DateField() if self.dates else forms.FloatField()
+        try:
+            return self.apply(rows, {lookup: field.clean(text) for lookup, text in value.items()})
+        except ValidationError:
+            return rows.none()
+
+
+Filter = ChoiceFilter | RowFilter | RangeFilter

@@ -8,16 +8,16 @@ from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import capfirst
 
 from itembank.actors import Actor, Permission
-from itembank.admin.extensions import BUTTONS, PANELS, Button, Content
-from itembank.admin.filters import Filter, RowFilter, with_id
-from itembank.admin.pages import find_or_404, link_to, list_link, page_url, render_page
+from itembank.admin.extensions import BUTTONS, PANELS, Addition, Button, Content
+from itembank.admin.filters import Filter, RowFilter, typed, with_id
+from itembank.admin.pages import link_to, list_link, page_url, render_page
 from itembank.errors import Forbidden
 from itembank.models import Bank
 from itembank.reports.description import Link, Table, Tone
@@ -27,6 +27,7 @@ Row = TypeVar("Row", bound=Model)
 
 PAGE_SIZE = 50
 MOST_RELATED = 200
+FILTERS_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,27 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
     """Nothing is edited here: changes go through actions, from pages of their own."""
 
     permission: ClassVar[Permission] = Permission.VIEW
+    # Other permissions that open the pages, for the rows that `visible` gives.
+    audience: ClassVar[Sequence[Permission]] = ()
+    list_template: ClassVar[str] = "pages/list.html"
     intro: ClassVar[str] = ""
     columns: ClassVar[Sequence[ListColumn]]
     filters: ClassVar[Sequence[Filter]] = ()
     search_fields = ["code"]
     ordering = ["-pk"]
+
+    def visible(self, actor: Actor) -> QuerySet[Row]:
+        return self.of_banks(actor.restrict(Bank.objects.all(), self.permission))
+
+    def columns_for(self, request: HttpRequest) -> Sequence[ListColumn]:
+        return self.columns
+
+    def filters_for(self, request: HttpRequest) -> Sequence[Filter]:
+        return [RowFilter("bank", Bank, permission=self.permission, audience=self.audience), *self.filters]
+
+    def list_context(self, request: HttpRequest) -> dict[str, Any]:
+        """What a `list_template` of its own needs."""
+        return {}
 
     def loaded(self, rows: QuerySet[Row]) -> QuerySet[Row]:
         """Join and annotate what the columns show, and leave out what is large."""
@@ -107,78 +124,95 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
         return rows.filter(Q(*((f"{name}__icontains", words) for name in self.search_fields), _connector=Q.OR))
 
     def record_view(self, request: HttpRequest, pk: str) -> HttpResponse:
-        row = find_or_404(request, with_id(self.loaded(self.model._default_manager.all()), pk), self.permission)
-        content = [
-            *self.describe(request, row),
-            *(part for panel in PANELS[self.model] for part in panel(request, row)),
-            *self.describe_last(request, row),
-        ]
-        buttons = [*self.buttons(request, row), *(part for add in BUTTONS[self.model] for part in add(request, row))]
+        actor, asked = Actor.of(request), with_id(self.model._default_manager.all(), pk)
+        row = with_id(self.loaded(self.visible(actor)), pk).first()
+        sees_bank = actor.restrict(asked).exists()
+        if row is None:
+            raise Forbidden(f"{actor.name} may not {self.permission.value} here.") if sees_bank else Http404
+
+        def added(additions: Iterable[Addition[Any]]) -> list[Any]:
+            return [part for each in additions if sees_bank or each.everyone for part in each.parts(request, row)]
+
+        content = [*self.describe(request, row), *added(PANELS[self.model]), *self.describe_last(request, row)]
+        buttons = [*self.buttons(request, row), *added(BUTTONS[self.model])]
         context = {"trail": [list_link(self.model)], "badge": _cell_html(self.badge(row))}
         return render_page(request, self.heading(row), content, buttons=buttons, context=context)
 
-    def list_view(self, request: HttpRequest) -> HttpResponse:
-        actor, bank_filter = Actor.of(request), RowFilter("bank", Bank, permission=self.permission)
-        banks = bank_filter.rows(request)
+    def matching(self, request: HttpRequest) -> QuerySet[Row]:
+        """The rows that the search and filters in the address leave."""
+        actor, (bank_filter, *filters) = Actor.of(request), self.filters_for(request)
+        banks = actor.restrict_to_any(Bank.objects.all(), [self.permission, *self.audience])
         if not actor.runs_the_site and not banks.exists():
             raise Forbidden(f"{actor.name} may not {self.permission.value}.")
-        rows = self.of_banks(with_id(banks, request.GET["bank"]) if request.GET.get("bank") else banks)
-        for each in self.filters:
-            if value := request.GET.get(each.name):
+        rows = self.visible(actor)
+        if bank := bank_filter.chosen(request):
+            rows &= self.of_banks(with_id(banks, bank))
+        for each in filters:
+            if value := each.chosen(request):
                 rows = each.narrow(request, rows, value)
-        if words := request.GET.get("q", "").strip():
+        if words := typed(request, "q"):
             rows = self.search(rows, words)
+        return rows
+
+    def list_view(self, request: HttpRequest) -> HttpResponse:
+        columns = self.columns_for(request)
         # Only ids are sorted and paged, so that joins and counts are made for one page's rows alone.
-        ids = rows.order_by(*self._order(request)).values_list("pk", flat=True)
+        ids = self.matching(request).order_by(*self._order(request, columns)).values_list("pk", flat=True)
         page = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
+        controls = [control for each in self.filters_for(request) if (control := each.control(request))]
         context = {
             "intro": self.intro,
             "page": page,
-            "filters": [
-                (each.name, list(each.options(request)), request.GET.get(each.name))
-                for each in [bank_filter, *self.filters]
-            ],
-            **self._grid(request, self._fetch(list(page))),
+            "filters": controls[:FILTERS_SHOWN],
+            "more_filters": controls[FILTERS_SHOWN:],
+            "more_chosen": any(control.chosen for control in controls[FILTERS_SHOWN:]),
+            **_grid(request, columns, self._fetch(list(page))),
+            **self.list_context(request),
         }
         buttons = list(self.list_buttons(request))
         title = capfirst(str(self.opts.verbose_name_plural))
-        return render_page(request, title, buttons=buttons, template="pages/list.html", context=context)
+        return render_page(request, title, buttons=buttons, template=self.list_template, context=context)
 
-    def _order(self, request: HttpRequest) -> Sequence[str]:
+    def _order(self, request: HttpRequest, columns: Sequence[ListColumn]) -> Sequence[str]:
         asked = request.GET.get("sort", "")
-        sortable = {column.sort for column in self.columns if column.sort}
+        sortable = {column.sort for column in columns if column.sort}
         return [asked, "pk"] if asked.removeprefix("-") in sortable else self.ordering
 
     def _fetch(self, ids: Sequence[Any]) -> list[Row]:
         found = self.loaded(self.model._default_manager.all()).in_bulk(ids)
         return [found[pk] for pk in ids if pk in found]
 
-    def _cells(self, row: Row) -> list[Any]:
-        first, *others = self.columns
-        return [Link(str(first.value(row)), page_url(row)), *(column.cell(row) for column in others)]
-
-    def _grid(self, request: HttpRequest, rows: Sequence[Row]) -> dict[str, Any]:
-        cells = list(map(self._cells, rows))
-        numeric = [is_numeric(row[index] for row in cells) for index in range(len(self.columns))]
-        sort = request.GET.get("sort")
-        headings = [
-            {
-                "title": column.title,
-                "numeric": right,
-                "order": {column.sort: "ascending", f"-{column.sort}": "descending"}.get(sort or "none"),
-                "next_sort": column.sort and (f"-{column.sort}" if sort == column.sort else column.sort),
-            }
-            for column, right in zip(self.columns, numeric, strict=True)
-        ]
-        return {"headings": headings, "rows": [zip(map(_cell_html, row), numeric, strict=True) for row in cells]}
-
     def table(self, title: str, rows: QuerySet[Row], *, without: Sequence[str]) -> Table:
         """The first of these rows, with their list's columns, for another record's page."""
         shown = self._fetch(list(rows.order_by(*self.ordering).values_list("pk", flat=True)[: MOST_RELATED + 1]))
         kept = [index for index, column in enumerate(self.columns) if column.title not in without]
-        cells = [[row[index] for index in kept] for row in map(self._cells, shown[:MOST_RELATED])]
+        cells = [
+            [row[index] for index in kept] for row in (_cells(self.columns, each) for each in shown[:MOST_RELATED])
+        ]
         note = f"The first {MOST_RELATED} are shown." if len(shown) > MOST_RELATED else ""
         return Table(title, [self.columns[index].title for index in kept], cells, note)
+
+
+def _cells(columns: Sequence[ListColumn], row: Model) -> list[Any]:
+    first, *others = columns
+    return [Link(str(first.value(row)), page_url(row)), *(column.cell(row) for column in others)]
+
+
+def _grid(request: HttpRequest, columns: Sequence[ListColumn], rows: Sequence[Model]) -> dict[str, Any]:
+    cells = [_cells(columns, row) for row in rows]
+    numeric = [is_numeric(row[index] for row in cells) for index in range(len(columns))]
+    sort = request.GET.get("sort")
+    headings = [
+        {
+            "title": column.title,
+            "numeric": right,
+            "order": {column.sort: "ascending", f"-{column.sort}": "descending"}.get(sort or "none"),
+            "next_sort": column.sort and (f"-{column.sort}" if sort == column.sort else column.sort),
+        }
+        for column, right in zip(columns, numeric, strict=True)
+    ]
+    lines = [zip(map(_cell_html, line), numeric, strict=True) for line in cells]
+    return {"headings": headings, "rows": list(zip(rows, lines, strict=True))}
 
 
 def _cell_html(value: Any) -> str:

@@ -69,6 +69,7 @@ class Site(UnfoldAdminSite):
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
         actor = Actor.of(request)
         roles = set(request.user.memberships.values_list("role", flat=True))  # type: ignore[union-attr]
+        held = {permission for permission, holders in ROLES_WITH.items() if roles & holders}
 
         def entry(title: str, url_name: str, icon: str) -> dict[str, Any]:
             link = reverse(f"admin:{url_name}")
@@ -77,7 +78,7 @@ class Site(UnfoldAdminSite):
 
         groups = {"": [entry("Home", "index", "home")]}
         for group, entries in MENU.items():
-            allowed = [each for each in entries if actor.runs_the_site or roles & ROLES_WITH[each.permission]]
+            allowed = [each for each in entries if actor.runs_the_site or held.intersection(each.permissions)]
             groups[group] = [entry(each.title, each.url_name, each.icon) for each in allowed]
         if actor.runs_the_site:
             groups["Oversight"].append(entry("Users", "auth_user_changelist", "manage_accounts"))

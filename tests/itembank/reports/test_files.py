@@ -33,7 +33,7 @@ def test_a_report_without_charts_leaves_the_chart_library_out():
 
 def test_the_workbook_keeps_codes_and_precision_and_has_no_formula():
     content = report_workbook(example_report())
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     assert book.sheet_names == ["Summary", "Bars", "Design", "Items"]
     items = book.get_sheet_by_name("Items").to_python()
     assert items[2] == ["I1", 100, -0.125, FORMULA]
