@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(blank=True, max_length=200)),
                 ('changed_thresholds', models.JSONField(blank=True, default=dict)),
                 ('has_rasch_scale', models.BooleanField(default=False)),
+                ('requires_second_factor', models.BooleanField(default=False)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
             ],
             options={
@@ -155,6 +156,19 @@ class Migration(migrations.Migration):
             model_name='administration',
             name='form',
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.form'),
+        ),
+        migrations.CreateModel(
+            name='Invitation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('email', models.EmailField(max_length=254)),
+                ('roles', models.JSONField()),
+                ('token_hash', models.CharField(max_length=64, unique=True)),
+                ('was_emailed', models.BooleanField(default=False)),
+                ('expires_at', models.DateTimeField()),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='invitations', to='itembank.bank')),
+                ('invited_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
         ),
         migrations.CreateModel(
             name='Item',
@@ -485,6 +499,19 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.run'),
         ),
         migrations.CreateModel(
+            name='SavedSearch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('query', models.CharField(blank=True, max_length=2000)),
+                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='saved_searches', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name_plural': 'saved searches',
+                'ordering': ['name'],
+            },
+        ),
+        migrations.CreateModel(
             name='ScoringRule',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -645,7 +672,7 @@ class Migration(migrations.Migration):
                 ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='audit_events', to='itembank.bank')),
             ],
             options={
-                'indexes': [models.Index(fields=['subject_type', 'subject_id'], name='audit_by_subject')],
+                'indexes': [models.Index(fields=['subject_type', 'subject_id'], name='audit_by_subject'), models.Index(fields=['actor', 'bank'], name='audit_by_actor'), models.Index(fields=['action', 'bank'], name='audit_by_action')],
             },
         ),
         migrations.AddConstraint(
@@ -667,6 +694,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='deliveryrules',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('administration', None), ('exam__isnull', False), ('form', None)), models.Q(('administration__isnull', False), ('exam', None), ('form__isnull', False)), _connector='OR'), name='delivers_an_exam_or_a_form'),
+        ),
+        migrations.AddConstraint(
+            model_name='invitation',
+            constraint=models.UniqueConstraint(fields=('bank', 'email'), name='one_invitation_for_an_address'),
         ),
         migrations.AddConstraint(
             model_name='media',
@@ -787,6 +818,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='conversiontable',
             constraint=models.UniqueConstraint(fields=('form', 'number'), name='conversion_table_number_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='savedsearch',
+            constraint=models.UniqueConstraint(fields=('owner', 'name'), name='search_name_once_for_owner'),
         ),
         migrations.AddConstraint(
             model_name='scoringrule',
