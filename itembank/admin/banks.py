@@ -105,12 +105,26 @@ class BankAdmin(RecordAdmin[Bank]):
 
 def _members(bank: Bank, *, editable: bool) -> Table:
     held = bank.memberships.order_by("user__username", "role").values_list("user__username", "role")
+    protected = set(bank.memberships.filter(user__authenticator__type="totp").values_list("user__username", flat=True))
     rows = []
     for name, pairs in groupby(held, lambda pair: pair[0]):
         roles = [role for _, role in pairs]
         url = reverse("admin:set_roles", args=[bank.code], query={"user": name, "roles": roles})
-        rows.append((Link(name, url) if editable else name, ", ".join(Role(role).label for role in roles)))
-    return Table("", ["Person", "Roles"], rows)
+        labels = ", ".join(Role(role).label for role in roles)
+        rows.append((Link(name, url), labels, name in protected) if editable else (name, labels))
+    note = "This bank requires two-factor login." if bank.requires_second_factor else ""
+    return Table("", ["Person", "Roles", *(["Two-factor login"] if editable else [])], rows, note)
+
+
+def roles_field(**options: Any) -> forms.Field:
+    return forms.TypedMultipleChoiceField(
+        choices=Role.choices, coerce=Role, widget=forms.CheckboxSelectMultiple, **options
+    )
+
+
+def roles_guide() -> Table:
+    rows = [(role.label, "; ".join(each.value for each in Permission if role in ROLES_WITH[each])) for role in Role]
+    return Table("What each role may do", ["Role", "May"], rows, "Writers and reviewers see only their own items.")
 
 
 class BankForm(forms.Form):
@@ -125,15 +139,9 @@ class RolesForm(forms.Form):
         to_field_name="username",
         widget=forms.TextInput,
         label="Username",
-        error_messages={"invalid_choice": "Nobody has that username. A site administrator can add them."},
+        error_messages={"invalid_choice": "Nobody has that username. Invite them from the bank's page."},
     )
-    roles = forms.TypedMultipleChoiceField(
-        choices=Role.choices,
-        coerce=Role,
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-        help_text="These replace the person's roles. With none ticked, they leave the bank.",
-    )
+    roles = roles_field(required=False, help_text="These replace the person's. With none ticked, they leave the bank.")
 
 
 class ThresholdsForm(forms.Form):
@@ -160,9 +168,7 @@ def change_roles(request: HttpRequest, code: str) -> HttpResponse:
         set_roles(actor, bank, form.cleaned_data["user"], set(form.cleaned_data["roles"]))
         return bank if actor.can(Permission.VIEW, bank) else reverse("admin:index")
 
-    rows = [(role.label, "; ".join(each.value for each in Permission if role in ROLES_WITH[each])) for role in Role]
-    guide = Table("What each role may do", ["Role", "May"], rows)
-    return form_page(request, "Set roles", bound(request, RolesForm), act, content=[guide], parent=bank)
+    return form_page(request, "Set roles", bound(request, RolesForm), act, content=[roles_guide()], parent=bank)
 
 
 def change_thresholds(request: HttpRequest, code: str) -> HttpResponse:

@@ -4,11 +4,9 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path, reverse
-from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
 from itembank.actors import ROLES_WITH, Actor
@@ -19,18 +17,14 @@ from itembank.errors import Forbidden, Refusal
 View = Callable[..., HttpResponseBase]
 
 
-class LoginForm(AuthenticationForm):
-    error_messages = {"invalid_login": "That username and password do not match. Both are case-sensitive."}
-
-    def confirm_login_allowed(self, user: User) -> None:
-        """Roles in banks decide what a person sees, so `is_staff` is not needed."""
-
-
 class Site(UnfoldAdminSite):
-    login_form = LoginForm
-
     def has_permission(self, request: HttpRequest) -> bool:
+        """Roles in banks decide what a person sees, so `is_staff` is not needed."""
         return request.user.is_active
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        links = [{"title": "Your account", "link": reverse("admin:account")}]
+        return {**super().each_context(request), "account_links": links}
 
     def extra_urls(self) -> list[URLPattern]:
         return [path(page.route, self.admin_view(page.view), name=page.name) for page in PAGES]

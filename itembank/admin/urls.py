@@ -2,6 +2,7 @@
 
 from django.contrib import admin
 
+from itembank.accounts import pages  # noqa: F401
 from itembank.admin import (  # noqa: F401
     audit,
     banks,

@@ -21,7 +21,11 @@ class AuditEvent(BankRecord):
     after = models.JSONField(default=dict, blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["subject_type", "subject_id"], name="audit_by_subject")]
+        indexes = [
+            models.Index(fields=["subject_type", "subject_id"], name="audit_by_subject"),
+            models.Index(fields=["actor", "bank"], name="audit_by_actor"),
+            models.Index(fields=["action", "bank"], name="audit_by_action"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.actor}: {self.action} {self.subject}"

@@ -16,6 +16,7 @@ class Bank(BankRecord):
     # The first approved parameters define the scale.
     scale_run = models.ForeignKey("Run", models.PROTECT, null=True, blank=True, related_name="+")
     has_rasch_scale = models.BooleanField(default=False)
+    requires_second_factor = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
