@@ -5,6 +5,8 @@ import time
 import numpy as np
 
 from analysis import assembly, irt
+from benchmarks.licensure import RULES
+from cat import engine
 
 AREAS = 8
 
@@ -60,7 +62,19 @@ def _pools(model: str) -> str:
     start = time.perf_counter()
     result = assembly.assemble_pools(bank, count=4, size=1500)
     seconds = time.perf_counter() - start
-    return f"| 4 pools of 1,500 from 10,000 {model} items | {seconds:.1f} s | {result.largest_gap:.2%} in any area |"
+    # Measured between the points that the pools were matched at, too.
+    information, areas = bank.items.information(np.linspace(-2, 2, 81)), np.array(bank.content)
+    held = [bank.locate(pool) for pool in result.pools]
+    curves = np.array([[information[:, at[areas[at] == area]].sum(axis=1) for area in result.areas] for at in held])
+    gap = (curves.max(axis=0) / curves.min(axis=0) - 1).max()
+    shares = dict(zip(result.areas, (result.counts[0] / 1500).tolist(), strict=True))
+    rules = engine.Rules.from_mapping(RULES.model_dump() | {"content": shares})
+    pools = {
+        str(number): engine.Pool(bank.items.select(codes), rules, areas[at].tolist())
+        for number, (codes, at) in enumerate(zip(result.pools, held, strict=True))
+    }
+    agreement = f"{gap:.2%} in any area; {engine.compare_pools(pools).verdict}"
+    return f"| 4 pools of 1,500 from 10,000 {model} items | {seconds:.1f} s | {agreement} |"
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from django.db import transaction
 
 from analysis import assembly
-from analysis.forms.drafts import Draft, open_draft, roles_of
+from analysis.forms.drafts import MAX_FORM_LENGTH, Draft, open_draft, roles_of
 from itembank.actions.banks import lock
 from itembank.actions.item_sets import Roles, fill, freeze
 from itembank.actors import Actor, Permission
@@ -13,8 +13,6 @@ from itembank.errors import Refusal, name_some
 from itembank.models import Bank, Blueprint, Form, Run
 from itembank.plain import plain
 from itembank.validation import check_fields
-
-MAX_FORM_LENGTH = 2000
 
 
 @transaction.atomic
@@ -48,12 +46,11 @@ def set_items(actor: Actor, form: Form, codes: Sequence[str], *, expected: Seque
     if len(codes) > MAX_FORM_LENGTH:
         raise Refusal(f"A form can hold {MAX_FORM_LENGTH:,} items at most.")
     draft.specification.vector(codes)
-    roles = dict(zip(codes, assembly.roles_in_form(draft.specification, codes), strict=True))
     with transaction.atomic():
         lock(form.bank)
         if list(roles_of(form)) != list(draft.codes if expected is None else expected):
             raise Refusal(f"Someone else has changed {form}. Look at it again, and repeat your change.")
-        fill(actor, form, {code: draft.roles.get(code, role) for code, role in roles.items()})
+        fill(actor, form, draft.roles_for(codes))
 
 
 def edit_form(
@@ -103,10 +100,7 @@ def publish_form(actor: Actor, form: Form, *, reason: str = "") -> None:
     assembly.refuse_unmet(f"{form} does not meet its blueprint, so it cannot be published.", checks)
     form.blueprint_checks = plain(checks)
     form.save(update_fields=["blueprint_checks"])
-    roles = draft.roles
-    if form.blueprint:
-        roles = dict(zip(roles, assembly.roles_in_form(draft.specification, draft.codes), strict=True))
-    freeze(actor, form, roles, reason=reason)
+    freeze(actor, form, draft.roles_for(draft.codes), reason=reason)
 
 
 @transaction.atomic

@@ -4,9 +4,10 @@ from dataclasses import asdict
 from typing import Any
 
 from analysis import assembly
-from analysis.forms.actions import MAX_FORM_LENGTH, create_form
+from analysis.forms.actions import create_form
 from analysis.forms.assembly_report import THETA, assembly_report
 from analysis.forms.blueprints import constraints_of
+from analysis.forms.drafts import MAX_FORM_LENGTH
 from analysis.forms.settings import AssemblySettings, cut_in_force, free_codes
 from analysis.forms.stock import load_stock
 from itembank.actions.banks import lock

@@ -62,5 +62,5 @@ def cells_of(blueprint: Blueprint) -> list[list[str]]:
     return [[as_text(row[column]) for column in COLUMNS] for row in rows]
 
 
-def constraints_of(blueprint: Blueprint | None) -> table_of_constraints.Blueprint:
-    return table_of_constraints.Blueprint.from_records(blueprint.rows if blueprint else [])
+def constraints_of(blueprint: Blueprint) -> table_of_constraints.Blueprint:
+    return table_of_constraints.Blueprint.from_records(blueprint.rows)

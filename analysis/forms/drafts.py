@@ -4,15 +4,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from django.db.models import Q
+
 from analysis import assembly, irt
+from analysis.assembly.blueprint import Constraint
 from analysis.forms.blueprints import constraints_of
 from analysis.forms.stock import Stock, load_stock
 from itembank.errors import name_some
 from itembank.models import Bank, Blueprint, Form, ItemRole, ItemStatistics
 
+MAX_FORM_LENGTH = 2000
 USABLE = "Usable items"
 # Nothing that a blueprint can ask about changes with these.
-_HARMLESS_ACTIONS = r"^(edit form|view|export|print|start)"
+_HARMLESS_ACTIONS = ("view", "export", "print", "start", "create form", "edit form", "discard form")
+_ANY_PRETEST_ITEMS = Constraint("Pretest items", "pretest", min=0, max=MAX_FORM_LENGTH)
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Draft:
     siblings: list[list[str]]
     stock: Stock
     specification: "assembly.Specification"
+    has_blueprint: bool
 
     @property
     def codes(self) -> list[str]:
@@ -36,6 +42,13 @@ class Draft:
     def scored(self) -> "irt.Items":
         items = self.specification.catalogue.items
         return items.select(code for code in self.roles if code in items)
+
+    def roles_for(self, codes: Sequence[str]) -> dict[str, str]:
+        """A blueprint decides each role. With none, items keep theirs, and a bank's first form scores every item."""
+        roles = dict(zip(codes, assembly.roles_in_form(self.specification, codes), strict=True))
+        if self.has_blueprint:
+            return roles
+        return {code: self.roles.get(code, roles[code] if len(self.stock.items) else ItemRole.SCORED) for code in codes}
 
     def replacements(self, item: str, *, codes: Sequence[str] = (), limit: int = 8) -> list["assembly.Suggestion"]:
         """For one of `codes`, which are the form's own by default. Items of its sibling forms are not offered."""
@@ -74,9 +87,8 @@ def open_draft(form: Form, *, fresh: bool = False) -> Draft:
     if missing := tuple(sorted(roles.keys() - stock.records.keys())):
         stock = _stock(form.bank, version, published, missing)
     specification = _specification(stock, form.blueprint, _pretest(stock, roles))
-    return Draft(
-        roles, [[code for code in codes if code in stock.records] for codes in others.values()], stock, specification
-    )
+    siblings = [[code for code in codes if code in stock.records] for codes in others.values()]
+    return Draft(roles, siblings, stock, specification, form.blueprint is not None)
 
 
 def _pretest(stock: Stock, roles: Mapping[str, str]) -> frozenset[str]:
@@ -87,7 +99,8 @@ def _pretest(stock: Stock, roles: Mapping[str, str]) -> frozenset[str]:
 
 def _version(bank: Bank) -> Sequence[object]:
     """Every change to a bank is audited, but for the statistics that runs store."""
-    events = bank.audit_events.exclude(action__regex=_HARMLESS_ACTIONS).order_by("-pk")
+    harmless = Q(*(Q(action__startswith=action) for action in _HARMLESS_ACTIONS), _connector=Q.OR)
+    events = bank.audit_events.exclude(harmless).order_by("-pk")
     statistics = ItemStatistics.objects.order_by("-pk")
     return events.values_list("pk", "at").first(), statistics.values_list("pk").first()
 
@@ -99,7 +112,8 @@ def _stock(bank: Bank, version: object, ignoring_forms: tuple[int, ...], also: t
 
 @lru_cache(maxsize=4)
 def _specification(stock: Stock, blueprint: Blueprint | None, pretest: frozenset[str]) -> "assembly.Specification":
-    return assembly.Specification(constraints_of(blueprint), stock.catalogue(pretest=pretest))
+    constraints = constraints_of(blueprint) if blueprint else assembly.Blueprint((_ANY_PRETEST_ITEMS,))
+    return assembly.Specification(constraints, stock.catalogue(pretest=pretest))
 
 
 def current_catalogue(bank: Bank) -> "assembly.Catalogue":

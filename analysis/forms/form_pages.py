@@ -46,7 +46,7 @@ def form_panel(request: HttpRequest, form: Form) -> Iterator[Content]:
     note = Text(f"Expected from the frozen parameters, for a standard normal population and a cut of {cut:g}.")
     charts = measurement.profile_charts({form.code: profile}, cut)
     yield Section("Measurement", [note, measurement.profile_facts(profile), *charts])
-    if form.blueprint_checks:
+    if form.blueprint:
         table = measurement.checks_table(f"Against {form.blueprint}, when published", form.blueprint_checks)
         yield Section("Blueprint", [table])
 

@@ -19,6 +19,8 @@ from itembank.plain import content_hash
 
 Record = dict[str, Any]
 
+_LETTERED = ("single-choice", "multiple-response")
+
 
 @dataclass(frozen=True, eq=False)
 class Stock:
@@ -56,10 +58,22 @@ def load_stock(bank: Bank, *, also: Collection[str] = (), ignoring_forms: Collec
     _add_history(bank, records, ignoring_forms)
     by_code = {record["item"]: record for record in records.values()}
     items = irt.Items(item for item in load_current(bank).items if item.code in by_code)
-    pairs = Item.enemies.through.objects.filter(from_item__bank=bank).values_list("from_item__code", "to_item__code")
     needed = bank.thresholds.stable_responses
     unstable = {item.code for item in items if item.responses is not None and item.responses < needed(item.model)}
-    return Stock(by_code, items, sorted({(min(pair), max(pair)) for pair in pairs}), unusable, unstable)
+    return Stock(by_code, items, _enemies(bank, by_code), unusable, unstable)
+
+
+def item_records(bank: Bank, codes: Collection[str]) -> tuple[dict[str, Record], list[tuple[str, str]]]:
+    """The attributes of just these items, whatever their state and with no history, and the enemies among them."""
+    records, _ = _own_attributes(bank, bank.items.filter(code__in=codes), set(codes))
+    _add_other_codes(bank, records)
+    by_code = {record["item"]: record for record in records.values()}
+    return by_code, _enemies(bank, by_code)
+
+
+def _enemies(bank: Bank, codes: Collection[str]) -> list[tuple[str, str]]:
+    pairs = Item.enemies.through.objects.filter(from_item__bank=bank).values_list("from_item__code", "to_item__code")
+    return sorted({(min(pair), max(pair)) for pair in pairs if pair[0] in codes and pair[1] in codes})
 
 
 def _own_attributes(bank: Bank, rows: QuerySet[Item], also: Collection[str]) -> tuple[dict[int, Record], set[str]]:
@@ -77,7 +91,10 @@ def _own_attributes(bank: Bank, rows: QuerySet[Item], also: Collection[str]) -> 
             unusable.add(code)
         own = {name: tuple(value) if isinstance(value, list) else value for name, value in attributes.items()}
         own |= {"item": code, "status": status, "item_type": kind, "stimulus": stimulus, "form": (), **coded[content]}
-        records[pk] = (own | {"key": ITEM_TYPES[kind].write_key(key)}) if key else own
+        if key:
+            # Only lettered options can be balanced. An empty tuple is no key, as against an unknown one.
+            own["key"] = ITEM_TYPES[kind].best_response(key) if kind in _LETTERED else ()
+        records[pk] = own
     return records, unusable
 
 

@@ -1,7 +1,7 @@
 """The workbench: a draft's items beside its curves and its blueprint, which redraw at each edit."""
 
 from collections.abc import Callable, Iterable
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from analysis import assembly, irt
 from analysis.forms import actions, measurement
-from analysis.forms.drafts import Draft, open_draft
+from analysis.forms.drafts import MAX_FORM_LENGTH, Draft, open_draft
 from analysis.forms.form_pages import find_to_build
 from itembank.actors import Actor
 from itembank.admin.extensions import Button
@@ -21,6 +21,7 @@ from itembank.errors import Forbidden, Refusal
 from itembank.links import item_links
 from itembank.models import Form
 from itembank.plain import plain
+from itembank.rendering.markdown import plain_text
 from itembank.reports.description import Chart, Text
 from itembank.reports.html import render_content
 
@@ -46,6 +47,7 @@ def workbench(request: HttpRequest, pk: int) -> HttpResponse:
     form = find_to_build(request, pk)
     if form.frozen_at:
         return redirect(page_url(form))
+    Actor.of(request).record(form.bank, "view form", form)
     view = ViewForm(initial={"cut": round(measurement.default_cut(form), 3), "mean": 0, "sd": 1}, form=form)
     buttons = [
         Button("Efficiency", reverse("admin:form_efficiency", args=[pk])),
@@ -126,7 +128,9 @@ def candidates(request: HttpRequest, form: Form) -> Reply:
         found = draft.replacements(item)
     else:
         found = draft.additions(_matching(form, draft, request.GET.get("q", "").strip()), cut)
-    described = _describe(form, draft, [suggestion.item for suggestion in found], cut)
+    codes = [suggestion.item for suggestion in found]
+    Actor.of(request).record_each(form.bank, "view item", list(form.bank.items.filter(code__in=codes).only("code")))
+    described = _describe(form, draft, codes, cut)
     return {"items": [row | {"breaks": each.breaks} for row, each in zip(described, found, strict=True)]}
 
 
@@ -152,16 +156,20 @@ def _describe(form: Form, draft: Draft, codes: list[str], cut: float) -> list[di
         {
             "code": code,
             "url": links[code].url,
-            "stem": (stems[code] or "")[:_STEM_LENGTH],
+            "stem": _opening(stems[code] or ""),
             "content": content[position],
             "stimulus": catalogue.records[position]["stimulus"],
-            "key": catalogue.records[position].get("key"),
+            "key": catalogue.records[position].get("key") or None,
             "role": role,
             "unusable": code in draft.stock.unusable,
             "difficulty": scored[code].difficulty if code in scored else np.nan,
             "information": information.get(code),
         }
-        for code, position, role in zip(
-            codes, catalogue.locate(codes), assembly.roles_in_form(draft.specification, codes), strict=True
-        )
+        for (code, role), position in zip(draft.roles_for(codes).items(), catalogue.locate(codes), strict=True)
     ]
+
+
+@lru_cache(maxsize=2 * MAX_FORM_LENGTH)
+def _opening(stem: str) -> str:
+    """Kept, since every edit lists every item again."""
+    return plain_text(stem)[:_STEM_LENGTH]

@@ -50,7 +50,7 @@
 
   function cells(item) {
     const badge = (text, tone) => element("span", { className: `ib-badge ib-${tone}` }, text);
-    const number = (value) => element("td", { className: "n" }, value?.toFixed(2));
+    const number = (value) => element("td", { className: "n" }, value?.toFixed(2).replace("-0.00", "0.00"));
     return [
       element(
         "td",
@@ -161,7 +161,11 @@
     );
   }
 
-  search.oninput = suggest;
+  let typing;
+  search.oninput = () => {
+    clearTimeout(typing);
+    typing = setTimeout(suggest, 200);
+  };
   view.onchange = () => update();
   view.onsubmit = (event) => event.preventDefault();
   part("add").onclick = () => openPicker(null);
