@@ -26,7 +26,7 @@ def notify(users: Iterable[User], bank: Bank, text: str, url: str = "") -> None:
     people = [user for user in set(users) if user.is_active]
     notices = Notice.objects.bulk_create(Notice(bank=bank, user=user, text=text, url=url) for user in people)
     for notice in notices:
-        if settings.EMAIL_HOST and notice.user.email:
+        if settings.EMAIL_IS_SET_UP and notice.user.email:
             # The worker sends it, so a slow or broken mail server never holds up or undoes the change.
             async_task(email, notice.pk, save=False)
 
@@ -37,5 +37,5 @@ def notify_managers(bank: Bank, text: str, url: str = "") -> None:
 
 def email(notice_id: int) -> None:
     notice = Notice.objects.select_related("bank", "user").get(pk=notice_id)
-    body = f"{notice.text}\n\n{settings.SITE_URL}{notice.url}\n"
+    body = f"{notice.text}\n\n{settings.SITE_ADDRESS}{notice.url}\n"
     send_mail(f"Itembank ({notice.bank}): {' '.join(notice.text.split())}"[:150], body, None, [notice.user.email])

@@ -19,13 +19,22 @@ def visible_items(actor: Actor) -> QuerySet[Item]:
     whole = set(_banks(actor, Permission.VIEW))
     allowed = Q(bank__in=whole)
     if writes_in := set(_banks(actor, Permission.WRITE_ITEMS)) - whole:
-        allowed |= Q(pk__in=Revision.objects.filter(author=actor.user, item__bank__in=writes_in).values("item"))
+        allowed |= Q(pk__in=written_by(actor).filter(bank__in=writes_in).values("pk"))
     if reviews_in := set(_banks(actor, Permission.REVIEW_ITEMS)) - whole:
         tasks = ReviewTask.objects.filter(
             reviewer=actor.user, review__state__in=UNSETTLED, review__item__bank__in=reviews_in
         )
         allowed |= Q(pk__in=tasks.exclude(state__in=[TaskState.WAITING, TaskState.DROPPED]).values("review__item"))
     return Item.objects.filter(allowed)
+
+
+def written_by(actor: Actor) -> QuerySet[Item]:
+    """The items that a person owns, wrote or revised, whatever their roles are now."""
+    if actor.user is None:
+        return Item.objects.none()
+    return Item.objects.filter(
+        Q(owner=actor.user) | Q(pk__in=Revision.objects.filter(author=actor.user).values("item"))
+    )
 
 
 def _banks(actor: Actor, permission: Permission) -> QuerySet[Bank, int]:

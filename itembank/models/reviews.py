@@ -39,14 +39,13 @@ UNSETTLED = (ReviewState.OPEN, ReviewState.RETURNED)
 
 
 class Review(BankRecord):
-    """One revision's passage through the steps. `position` is that of the step it has reached."""
+    """One revision's passage through the steps."""
 
     bank_path = "item__bank"
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="reviews")
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="reviews")
     state = models.CharField(max_length=20, choices=ReviewState, default=ReviewState.OPEN, db_index=True)
-    position = models.PositiveSmallIntegerField(default=1)
     note = models.TextField(blank=True)
     # What an item that was taken out of use for this review goes back to.
     status_before = models.CharField(max_length=20, choices=ItemStatus, blank=True)

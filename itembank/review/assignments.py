@@ -6,7 +6,8 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Aggregate, Count, ExpressionWrapper, F, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce, Greatest
 from django.urls import reverse
 from django.utils import timezone
 
@@ -40,10 +41,36 @@ def with_progress(assignments: QuerySet[Assignment]) -> QuerySet[Any]:
     )
 
 
-def unassigned(need: WritingNeed) -> int:
-    assigned = need.assignments.filter(is_open=True).aggregate(items=Sum("count", default=0))["items"]
-    delivered = AssignedItem.objects.filter(assignment__need=need, assignment__is_open=False, item__live__isnull=False)
-    return max(0, need.to_write - int(assigned) - delivered.count())
+def unfinished(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    """The open ones that are owed more items than have been submitted or approved, soonest first."""
+    submitted = Q(entries__item__status=ItemStatus.REVIEW) | Q(entries__item__live__isnull=False)
+    counted = assignments.filter(is_open=True).alias(submitted=Count("entries", filter=submitted))
+    return counted.filter(submitted__lt=F("count")).order_by("due", "pk")
+
+
+def open_needs(bank: Bank) -> QuerySet[Any]:
+    """The bank's current needs that are not assigned in full, each with its `unassigned` count.
+
+    Work assigned from an earlier search for the same shortfall counts too, until it is approved and so in the bank.
+    """
+    same = {f"need__{name}": OuterRef(name) for name in ("blueprint", "content", "min_difficulty", "max_difficulty")}
+    open_, approved = Assignment.objects.filter(is_open=True, **same), Q(entries__item__live__isnull=False)
+    earlier = open_.filter(need__is_current=False)
+    own = Assignment.objects.filter(need=OuterRef("pk"))
+    covered = (
+        _total(own.filter(is_open=True), Sum("count"))
+        + _total(own.filter(is_open=False), Count("entries", filter=approved))
+        + Greatest(_total(earlier, Sum("count")) - _total(earlier, Count("entries", filter=approved)), 0)
+    )
+    needs = WritingNeed.objects.filter(blueprint__bank=bank, is_current=True).select_related("blueprint")
+    return needs.annotate(unassigned=ExpressionWrapper(F("to_write") - covered, IntegerField())).filter(
+        unassigned__gt=0
+    )
+
+
+def _total(assignments: QuerySet[Assignment], aggregate: Aggregate) -> Coalesce:
+    totals = assignments.values("bank").annotate(total=aggregate).values("total")
+    return Coalesce(Subquery(totals, IntegerField()), 0)
 
 
 def url_of(assignment: Assignment) -> str:
@@ -85,10 +112,11 @@ def assign_needs(actor: Actor, needs: Sequence[WritingNeed], writers: Sequence[U
     """Share what is still unassigned of each need among the writers, keeping their totals even."""
     if not writers:
         raise Refusal("Choose at least one writer.")
+    left = dict.fromkeys(needs, 0)
     for bank in sorted({need.blueprint.bank for need in needs}, key=str):
         actor.require(Permission.MANAGE, bank)
         lock(bank)
-    left = {need: unassigned(need) for need in needs}
+        left |= {need: need.unassigned for need in open_needs(bank) if need in left}
     share, extra = divmod(sum(left.values()), len(writers))
     if not share and not extra:
         raise Refusal("Those needs are already assigned in full.")

@@ -21,10 +21,10 @@ def steps_of(bank: Bank) -> list[ReviewStep]:
 
 
 def authors(item_ids: Iterable[int]) -> dict[int, set[int]]:
-    """For each item, the ids of everyone who wrote or revised it."""
+    """For each item, the ids of everyone who owns, wrote or revised it."""
     found = defaultdict(set)
-    for item, author in rows_in(Revision.objects.exclude(author=None).values_list("item", "author"), "item", item_ids):
-        found[item].add(author)
+    for item, *people in rows_in(Revision.objects.values_list("item", "author", "item__owner"), "item", item_ids):
+        found[item].update(filter(None, people))
     return found
 
 

@@ -8,15 +8,30 @@ from django.db.models import QuerySet
 from itembank.actions.bulk import update_rows
 from itembank.actors import Actor, Permission
 from itembank.errors import Forbidden, Problem, Refusal
-from itembank.models import Bank, Item, ItemStatus, Revision
+from itembank.item_types import ITEM_TYPES
+from itembank.models import Bank, Item, ItemStatus
 from itembank.models.reviews import UNSETTLED, Review, ReviewState, ReviewTask, TaskState
 from itembank.review.batches import locked, typed
-from itembank.review.rota import authors, make_due, steps_of
+from itembank.review.rota import make_due, steps_of
+from itembank.visibility import written_by
+from itembank.writing.changes import draft_faults, settle_generation
 
 
 def under_review(item: Item) -> bool:
     """Whether reviewers have the item now. It must then be withdrawn before it is edited."""
     return item.reviews.filter(state=ReviewState.OPEN).exists()
+
+
+def may_submit(actor: Actor, item: Item) -> bool:
+    own = actor.restrict(written_by(actor), Permission.WRITE_ITEMS).filter(pk=item.pk)
+    return actor.can(Permission.EDIT_ITEMS, item.bank) or own.exists()
+
+
+def refusal_to_submit(items: Sequence[Item]) -> Refusal | None:
+    states = dict(_unsettled(items).values_list("item", "state"))
+    problems = [Problem(f"{item}: {fault}") for item in items for fault in _faults(item, states.get(item.pk))]
+    subject = "This item is" if len(items) == 1 else "Some of the items are"
+    return Refusal(f"{subject} not ready to be submitted.", problems) if problems else None
 
 
 @transaction.atomic
@@ -27,11 +42,12 @@ def submit(actor: Actor, items: Iterable[Item], note: str = "") -> None:
     """
     for bank, batch in locked(actor, items, Permission.WRITE_ITEMS):
         _require_own(actor, bank, batch)
-        states = dict(_unsettled(batch).values_list("item", "state"))
-        problems = [Problem(f"{item} {fault}") for item in batch for fault in _faults(item, states.get(item.pk))]
-        if problems:
-            raise Refusal("Nothing was submitted for review.", problems)
-        Revision.objects.filter(pk__in=[item.latest_id for item in batch], submitted=False).update(submitted=True)
+        if refusal := refusal_to_submit(batch):
+            raise refusal
+        for draft in (item.latest for item in batch if item.latest and not item.latest.submitted):
+            settle_generation(draft)
+            draft.submitted = True
+            draft.save(update_fields=["generation", "change", "submitted"])
         _open(actor, bank, batch, "submit for review", typed(note), out_of_use=False)
 
 
@@ -95,19 +111,23 @@ def _end(reviews: QuerySet[Review], state: ReviewState) -> None:
 
 
 def _require_own(actor: Actor, bank: Bank, items: Sequence[Item]) -> None:
-    if actor.user and not actor.can(Permission.EDIT_ITEMS, bank):
-        writers = authors(item.pk for item in items)
-        if any(actor.user.pk not in writers[item.pk] for item in items):
-            raise Forbidden(f"{actor.name} may do that only with their own items.")
+    own = written_by(actor).filter(pk__in=[item.pk for item in items])
+    if not actor.can(Permission.EDIT_ITEMS, bank) and own.count() < len(items):
+        raise Forbidden(f"{actor.name} may do that only with their own items.")
 
 
 def _faults(item: Item, state: str | None) -> Iterator[str]:
     if item.status == ItemStatus.RETIRED:
-        yield "is retired"
+        yield "It is retired."
     elif state == ReviewState.OPEN:
-        yield "is already in review"
+        yield "It is already in review."
     elif item.latest is None or (item.latest_id == item.live_id and state is None):
-        yield "has no changes to review"
+        yield "It has no changes to review."
+    elif not item.latest.submitted:
+        yield from draft_faults(item.latest)
+    elif item.latest.author_id:
+        # A draft is frozen unchecked when a second person edits it.
+        yield from ITEM_TYPES[item.latest.item_type].faults(item.latest)
 
 
 def _open(actor: Actor, bank: Bank, items: list[Item], action: str, note: str, *, out_of_use: bool) -> None:
@@ -123,6 +143,8 @@ def _open(actor: Actor, bank: Bank, items: list[Item], action: str, note: str, *
     new, running = [], []
     for item in items:
         before, review = item.status, earlier.get(item.pk)
+        revision = item.live if out_of_use else item.latest
+        assert revision is not None
         resumes = review.status_before if review else ""
         if out_of_use or item.live_id is None:
             item.status = ItemStatus.REVIEW
@@ -131,9 +153,9 @@ def _open(actor: Actor, bank: Bank, items: list[Item], action: str, note: str, *
             review.note, review.status_before = f"{review.note}\n\n{note}".strip(), resumes
             running.append(review)
         else:
-            revision = item.live if out_of_use else item.latest
             new.append(Review(item=item, revision=revision, note=note, status_before=resumes, opened_by=actor.name))
-        actor.record(bank, action, item, before={"status": before}, after={"status": item.status}, reason=note)
+        after = {"status": item.status, "revision": revision.number, "change": revision.change}
+        actor.record(bank, action, item, before={"status": before}, after=after, reason=note)
     update_rows(Item, items, ["status"])
     Review.objects.bulk_update(running, ["note", "status_before"])
     steps = steps_of(bank)
