@@ -93,22 +93,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Administration',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('code', models.CharField(max_length=100)),
-                ('held_on', models.DateField(default=django.utils.timezone.localdate)),
-                ('is_adaptive', models.BooleanField(default=False)),
-                ('is_trial', models.BooleanField(default=False)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.bank')),
-                ('exam', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.exam')),
-            ],
-            options={
-                'ordering': ['held_on', 'pk'],
-            },
-        ),
-        migrations.CreateModel(
             name='ExamRules',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -138,24 +122,34 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='DeliveryRules',
+            name='Administration',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('held_on', models.DateField(default=django.utils.timezone.localdate)),
+                ('is_adaptive', models.BooleanField(default=False)),
+                ('is_trial', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.bank')),
+                ('exam', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.exam')),
+                ('form', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.form')),
+            ],
+            options={
+                'ordering': ['held_on', 'pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='FormOpening',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('rules', models.JSONField()),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('administration', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.administration')),
-                ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.bank')),
-                ('exam', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='delivery_rules', to='itembank.exam')),
-                ('form', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='delivery_rules', to='itembank.form')),
+                ('administration', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.administration')),
+                ('form', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='openings', to='itembank.form')),
             ],
             options={
-                'verbose_name_plural': 'delivery rules',
+                'abstract': False,
             },
-        ),
-        migrations.AddField(
-            model_name='administration',
-            name='form',
-            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.form'),
         ),
         migrations.CreateModel(
             name='Invitation',
@@ -532,7 +526,7 @@ class Migration(migrations.Migration):
                 ('administration', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='setups', to='itembank.administration')),
                 ('bank', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.bank')),
                 ('conversion_table', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.conversiontable')),
-                ('delivery_rules', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.deliveryrules')),
+                ('opening', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.formopening')),
                 ('pool', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.pool')),
                 ('rules', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.examrules')),
                 ('standard', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='itembank.passingstandard')),
@@ -690,10 +684,6 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='examrules',
             constraint=models.UniqueConstraint(fields=('exam', 'number'), name='rules_number_once'),
-        ),
-        migrations.AddConstraint(
-            model_name='deliveryrules',
-            constraint=models.CheckConstraint(condition=models.Q(models.Q(('administration', None), ('exam__isnull', False), ('form', None)), models.Q(('administration__isnull', False), ('exam', None), ('form__isnull', False)), _connector='OR'), name='delivers_an_exam_or_a_form'),
         ),
         migrations.AddConstraint(
             model_name='invitation',
