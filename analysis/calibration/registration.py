@@ -1,11 +1,7 @@
-from collections.abc import Iterable
-
-from django.http import HttpRequest
-
+from analysis.calibration import pages
 from itembank.actors import Permission
-from itembank.admin.extensions import Button, register_button
-from itembank.admin.pages import start_buttons
-from itembank.models import Administration
+from itembank.admin.extensions import register_button, register_page
+from itembank.models import Administration, Run
 from itembank.runs.kinds import RunKind, register_kind
 from itembank.runs.warming import register_warmer
 
@@ -22,9 +18,6 @@ register_kind(
 )
 register_warmer("analysis.calibration.warming.warm")
 
-
-def _calibrate_button(request: HttpRequest, administration: Administration) -> Iterable[Button]:
-    return start_buttons(request, administration.bank, "calibration", "Calibrate", administrations=administration.code)
-
-
-register_button(Administration, _calibrate_button)
+register_button(Administration, pages.administration_buttons)
+register_button(Run, pages.run_buttons)
+register_page("runs/<int:pk>/hold-back/", pages.hold_back_page, "hold_back")

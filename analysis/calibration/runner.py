@@ -44,7 +44,7 @@ class CalibrationRunner(Runner[CalibrationSettings]):
                 fit.input_hash, linked.link and (source.common.input_hash, linked.link["other_input"])
             ),
             warnings=[*warnings, *fit.warnings, *linked.warnings],
-            store=lambda run: _propose(run, linked),
+            store=lambda run: _propose(run, linked, source.parent),
         )
 
     def approve(self, actor: Actor, run: Run, choices: Mapping[str, Any]) -> Run:
@@ -61,6 +61,7 @@ class CalibrationRunner(Runner[CalibrationSettings]):
 
     def summary(self, run: Run) -> dict[str, Any]:
         fit, link = run.result["fit"], run.result["link"]
+        held_back = run.parameter_versions.filter(status=ParameterStatus.HELD_BACK)
         return {
             **fit["facts"],
             "items": len(fit["items"]),
@@ -69,20 +70,25 @@ class CalibrationRunner(Runner[CalibrationSettings]):
             ],
             "link": link and link_summary(link),
             "flagged_anchors": link["flagged"] if link else [],
-            "held_back": sorted(fit["held_back"]),
+            "held_back": sorted({*fit["held_back"], *held_back.values_list("revision__item__code", flat=True)}),
         }
 
 
-def _propose(run: Run, linked: LinkedFit) -> None:
-    fit = linked.fit
+def _propose(run: Run, linked: LinkedFit, parent: Run | None) -> None:
+    fit, held_back = linked.fit, dict(linked.fit.held_back)
+    if parent:
+        # What a person held back stays so when the same estimates are linked again.
+        earlier = parent.parameter_versions.filter(status=ParameterStatus.HELD_BACK)
+        by_a_person = earlier.exclude(revision__item__code__in=list(parent.result["fit"]["held_back"]))
+        held_back |= dict(by_a_person.values_list("revision__item__code", "note"))
 
     def status(code: str) -> str:
-        if code in fit.held_back and code not in fit.fixed:
+        if code in held_back and code not in fit.fixed:
             return ParameterStatus.HELD_BACK
         return ParameterStatus.OBSERVED if code in linked.keep_bank_values else ParameterStatus.PROPOSED
 
     ParameterVersion.objects.bulk_create(
-        new_version(run, fit.revision_ids[item.code], item, status(item.code), fit.held_back.get(item.code, ""))
+        new_version(run, fit.revision_ids[item.code], item, status(item.code), held_back.get(item.code, ""))
         for item in linked.items
     )
 

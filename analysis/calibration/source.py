@@ -1,19 +1,19 @@
 """Makes the fits that a calibration run needs, reading responses only if it has to."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from django.db.models import Exists, OuterRef
 
 from analysis import irt
 from analysis.calibration.fit import Fit
 from analysis.calibration.settings import KIND, CalibrationSettings
 from analysis.irt.calibration.priors import Prior
 from analysis.loading.categories import category_scores, option_ids
-from analysis.loading.parameters import Parameters, load_versions
+from analysis.loading.parameters import Parameters, corrected_since, load_versions
 from analysis.loading.responses import Responses, load_responses
 from itembank.errors import Refusal, name_some
-from itembank.models import Administration, ParameterStatus, ParameterVersion, Run, RunStatus, ScoringRule
+from itembank.models import Administration, ParameterStatus, ParameterVersion, Run, RunStatus
 from itembank.runs.kinds import Job
 
 
@@ -59,13 +59,8 @@ class FitSource:
     @cached_property
     def common(self) -> Parameters:
         """The bank's values of the items in the data, but for those whose key has been corrected since."""
-        corrections = ScoringRule.objects.filter(
-            revision__item=OuterRef("revision__item"),
-            revision__generation=OuterRef("revision__generation"),
-            created_at__gt=OuterRef("run__created_at"),
-        )
         current = ParameterVersion.objects.filter(
-            ~Exists(corrections), revision__in=self.revision_ids.values(), status=ParameterStatus.CURRENT
+            ~corrected_since(), revision__in=self.revision_ids.values(), status=ParameterStatus.CURRENT
         )
         return load_versions(current.order_by("revision__item"))
 
@@ -99,7 +94,8 @@ class FitSource:
             progress=lambda share, step: self.job.progress(0.1 + 0.8 * share, step),
         )
         revision_ids = {column.code: column.revision.pk for column in responses.columns}
-        return Fit.of(calibration, revision_ids, list(anchors.codes) if anchors else [], responses.input_hash)
+        fit = Fit.of(calibration, revision_ids, list(anchors.codes) if anchors else [], responses.input_hash)
+        return replace(fit, warnings=[*responses.warnings, *fit.warnings])
 
     def _nominal(self, anchors: irt.Items | None) -> set[str]:
         models = dict.fromkeys(self.responses.codes, self.settings.model) | self.settings.item_models

@@ -13,12 +13,12 @@ from itembank.models import (
     Decision,
     Item,
     ItemStatistics,
-    ItemStatus,
     ParameterStatus,
     Revision,
     Run,
     RunStatus,
 )
+from itembank.review.submitting import recall, send_to_review
 
 SCORING_KIND = "scoring"
 
@@ -27,7 +27,7 @@ SCORING_KIND = "scoring"
 def decide(actor: Actor, statistics: ItemStatistics, decision: Decision, reason: str) -> None:
     """Approve the item as it is, hold back its proposed parameters, or send it to review.
 
-    An item in review cannot go into a new form or pool. Approving it lets it back, if its text has not changed.
+    Reviewers get the reason and the flags. Approving takes the item back from them, if its text has not changed.
     """
     bank = statistics.administration.bank
     actor.require(Permission.APPROVE, bank)
@@ -39,12 +39,10 @@ def decide(actor: Actor, statistics: ItemStatistics, decision: Decision, reason:
     if decision == Decision.HOLD_BACK:
         _hold_back(actor, item, reason)
     elif decision == Decision.REVIEW:
-        if item.status == ItemStatus.RETIRED:
-            raise Refusal(f"{item} is retired, so it cannot go to review.")
-        item.status = ItemStatus.REVIEW
-    elif item.status == ItemStatus.REVIEW and item.live_id == item.latest_id:
-        item.status = ItemStatus.APPROVED
-    item.save(update_fields=["status"])
+        send_to_review(actor, [item], "\n".join([reason, *statistics.flags]))
+    else:
+        recall(actor, item)
+    item.refresh_from_db(fields=["status"])
     statistics.decision, statistics.decision_reason = decision, reason
     statistics.save(update_fields=["decision", "decision_reason"])
     after = {"status": item.status, "decision": decision, "run": statistics.run_id}

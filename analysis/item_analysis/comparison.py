@@ -42,7 +42,7 @@ class ComparisonRunner(Runner[ComparisonSettings]):
         first = comparison.models[0].calibration
         columns = np.flatnonzero([code in first.items for code in responses.codes])
         classical = _classical(inputs, first.items)
-        labels, models, warnings = classifications(responses.columns, classical), [], list[str]()
+        labels, models, warnings = classifications(responses.columns, classical), [], responses.warnings
         for done, fitted in enumerate(comparison.models):
             job.progress(0.5 + 0.5 * done / len(comparison.models), f"Checking invariance under {fitted.model}")
             warnings += [f"{fitted.model}: {warning}" for warning in fitted.calibration.warnings]

@@ -10,7 +10,7 @@ from analysis.irt.arrays import Flags, Floats
 from analysis.item_analysis.settings import SampleSettings
 from analysis.loading.categories import option_ids
 from analysis.loading.columns import Column
-from analysis.loading.parameters import Parameters, load_versions
+from analysis.loading.parameters import Parameters, corrected_since, load_versions
 from analysis.loading.responses import Responses, load_responses
 from itembank.actors import Actor
 from itembank.models import Administration, Bank, ParameterStatus, ParameterVersion, Run
@@ -105,7 +105,4 @@ def known_parameters(columns: list[Column], calibration: Run | None) -> Paramete
     """The approved parameters, or a calibration's, but for items whose key has been corrected since."""
     versions = ParameterVersion.objects.filter(revision__in=[column.revision for column in columns])
     versions = versions.filter(run=calibration) if calibration else versions.filter(status=ParameterStatus.CURRENT)
-    for column in columns:
-        if rule := column.marking.rule:
-            versions = versions.exclude(revision=column.revision, run__created_at__lt=rule.created_at)
-    return load_versions(versions.order_by("revision__item"))
+    return load_versions(versions.filter(~corrected_since()).order_by("revision__item"))

@@ -41,6 +41,11 @@ def _model_curve(curves: Record) -> list[Series]:
     return [Series("Model", curves["theta"], curves["model"], "dashed")] if "model" in curves else []
 
 
+def _whole_range(top: int) -> list[Guide]:
+    """Guides hold the axis open, so that a flat curve looks flat."""
+    return [Guide("y", 0), Guide("y", top)]
+
+
 def _option_curves(record: Record) -> Iterator[Chart]:
     if not (curves := record["curves"]) or not curves["theta"]:
         return
@@ -51,16 +56,18 @@ def _option_curves(record: Record) -> Iterator[Chart]:
     ]
     model = _model_curve(curves) if record["max_score"] == 1 else []
     note = "Each curve sums the posteriors of the candidates who gave that answer. The key should rise with ability."
-    yield Chart("Answers by ability", "Theta", "Share of candidates", series + model, note=note)
+    yield Chart("Answers by ability", "Theta", "Share of candidates", series + model, _whole_range(1), note)
 
 
 def _fit(record: Record) -> Iterator[Block]:
     fit, curves = record["fit"], record["curves"]
-    parameters = ", ".join(f"{name} = {number:.2f}" for name, number in sorted(fit["parameters"].items()))
-    source = "calibrated for this analysis alone" if fit["provisional"] else "from the bank"
+    values = {name: number for name, number in fit["parameters"].items() if name != "c" or fit["model"] == "3pl"}
+    parameters = ", ".join(f"{name} = {number:.2f}" for name, number in sorted(values.items()))
+    source = "calibrated for this analysis alone" if fit["provisional"] else "stored in the bank"
     yield table("", tables.FIT, [record], f"Parameters {source}: {parameters}.")
     observed = Series("Observed", curves["theta"], curves["observed"], "points")
-    yield Chart("Responses and the model's curve", "Theta", "Mean score", [observed, *_model_curve(curves)])
+    series = [observed, *_model_curve(curves)]
+    yield Chart("Responses and the model's curve", "Theta", "Mean score", series, _whole_range(record["max_score"]))
     residuals = Series("Residual", curves["residuals"]["theta"], curves["residuals"]["standardised"], "line-points")
     guides = [Guide("y", level) for level in (-2, 0, 2)]
     yield Chart("Standardised residuals by ability group", "Theta", "Standardised residual", [residuals], guides)
@@ -75,4 +82,5 @@ def _dif(record: Record) -> Iterator[Block]:
     yield table("", [("Groups", "groups", 0), *tables.DIF], rows, tables.DIF_NOTE, tones)
     if (curves := record["curves"]) and curves["theta"]:
         groups = [Series(group["name"], curves["theta"], group["observed"]) for group in curves["groups"]]
-        yield Chart("Each group's curve", "Theta", "Mean score", groups + _model_curve(curves))
+        series = groups + _model_curve(curves)
+        yield Chart("Each group's curve", "Theta", "Mean score", series, _whole_range(record["max_score"]))

@@ -10,7 +10,7 @@ from analysis.item_analysis.wording import counted, flag_tone
 from itembank.errors import name_some
 from itembank.links import item_links
 from itembank.models import Decision, Run
-from itembank.reports.description import Block, Chart, Facts, Guide, Report, Section, Series, Table, Text
+from itembank.reports.description import Block, Chart, Facts, Guide, Link, Report, Section, Series, Table, Text
 from itembank.thresholds import Thresholds
 
 _ITEM = ("Item", "link", 0)
@@ -29,7 +29,7 @@ _THRESHOLDS_USED = (
 
 def analysis_report(run: Run) -> Report:
     result, settings = run.result, AnalysisSettings(**run.settings)
-    links = item_links(run.bank, [record["item"] for record in result["items"]])
+    links = _links(run, [record["item"] for record in result["items"]])
     records = [{**record, "link": links[record["item"]]} for record in result["items"]]
     basis = f"the parameters of run {settings.calibration}" if settings.calibration else "the approved parameters"
     sections = [
@@ -47,15 +47,17 @@ def analysis_report(run: Run) -> Report:
 def headline(run: Run) -> Text:
     result = run.result
     records = [record for record in result["items"] if record["flags"]]
-    serious = sum(flag_tone(record["flag_kinds"]) == "bad" for record in records)
+    grave = {record["item"] for record in records if flag_tone(record["flag_kinds"]) == "bad"}
+    serious = [code for code in result["flagged"] if code in grave]
     alpha = f", with an alpha of {result['alpha']:.3f}" if result["alpha"] is not None else ""
     sentences = [
         f"Analysed {counted(len(result['items']), 'item')} from {counted(result['candidates'], 'candidate')}{alpha}."
     ]
     if not records:
-        return Text(f"{sentences[0]} No item is flagged.", "good")
-    urgent = f", {serious:,} of them seriously" if serious else ""
-    sentences.append(f"Flagged {counted(len(records), 'item')}{urgent}: {name_some(result['flagged'], limit=10)}.")
+        return Text(f"{sentences[0]} No item is flagged.", "caution" if run.warnings else "good")
+    urgent = f", {len(serious):,} of them seriously" if serious else ""
+    named = name_some(serious or result["flagged"], limit=10)
+    sentences.append(f"Flagged {counted(len(records), 'item')}{urgent}: {named}.")
     if keys := [
         f"{r['item']} (option {r['suggested_key']} behaves like the key)" for r in records if r["suggested_key"]
     ]:
@@ -66,7 +68,7 @@ def headline(run: Run) -> Text:
 def flagged_tables(run: Run) -> Iterator[Table]:
     """The flagged items with their reasons, most serious first, and what has been decided about each."""
     by_code = {record["item"]: record for record in run.result["items"]}
-    links = item_links(run.bank, run.result["flagged"])
+    links = _links(run, run.result["flagged"])
     decided = dict(run.item_statistics.exclude(decision="").values_list("revision__item__code", "decision"))
     labels = {code: Decision(decision).label for code, decision in decided.items()}
     records = [
@@ -77,6 +79,11 @@ def flagged_tables(run: Run) -> Iterator[Table]:
         if listed := [record for record in records if flag_tone(record["flag_kinds"]) == tone]:
             tones = ["neutral" if record["decision"] else tone for record in listed]
             yield table(title, [*_FLAGGED, ("Decision", "decision", 0)], listed, tones=tones)  # type: ignore[arg-type]
+
+
+def _links(run: Run, codes: Sequence[str]) -> dict[str, Link]:
+    """To each item's page as it shows this analysis, which may not be the item's newest."""
+    return {code: Link(code, f"{link.url}?analysis={run.pk}") for code, link in item_links(run.bank, codes).items()}
 
 
 def _test(result: Record) -> Iterator[Block]:

@@ -78,7 +78,8 @@ class AnalysisRunner(Runner[AnalysisSettings]):
                 for column, record, drawn in zip(responses.columns, records, curves, strict=True)
             )
 
-        return Outcome(result, content_hash(inputs.input_hash, known.input_hash), analysis.warnings, store)
+        warnings = [*responses.warnings, *analysis.warnings]
+        return Outcome(result, content_hash(inputs.input_hash, known.input_hash), warnings, store)
 
     def report(self, run: Run) -> Report:
         return analysis_report(run)

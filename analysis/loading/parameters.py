@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from analysis import irt
 from itembank.actions.parameters import current_versions
-from itembank.models import Bank, Form, ItemRole, ParameterStatus, ParameterVersion, Pool, Revision, Run
+from itembank.models import Bank, Form, ItemRole, ParameterStatus, ParameterVersion, Pool, Revision, Run, ScoringRule
 from itembank.plain import content_hash
 
 _FIELDS = ("revision__item__code", "model", "values", "errors", "correlations", "responses")
@@ -44,6 +44,17 @@ def load_current_for(revisions: Iterable[Revision]) -> Parameters:
     current = ParameterVersion.objects.filter(revision__in=ids, status=ParameterStatus.CURRENT)
     found = {row[0]: row[1:] for row in current.values_list("revision", "pk", *_FIELDS)}
     return _from_rows([found[pk] for pk in ids if pk in found])
+
+
+def corrected_since(**conditions: Any) -> Exists:
+    """Holds for a version whose item has had a scoring rule, with these field values, since it was estimated."""
+    rules = ScoringRule.objects.filter(
+        revision__item=OuterRef("revision__item"),
+        revision__generation=OuterRef("revision__generation"),
+        created_at__gt=OuterRef("run__created_at"),
+        **conditions,
+    )
+    return Exists(rules)
 
 
 def load_frozen(item_set: Form | Pool) -> Parameters:

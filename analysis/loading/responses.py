@@ -77,6 +77,13 @@ class Responses:
         left_out = self.not_reached | self.dropped
         return self.presented.keep_responses(~left_out) if left_out.any() else self.presented
 
+    @property
+    def warnings(self) -> list[str]:
+        rekeyed = [column for column in self.columns if column.marking.rule and column.marking.rule.keys]
+        if codes := [column.code for column in rekeyed if not column.has_responses]:
+            return [f"The corrected key of {name_some(codes)} changes nothing here: only scores were imported."]
+        return []
+
     @cached_property
     def input_hash(self) -> str:
         columns = [(column.code, column.revision.generation, column.marking.is_dropped) for column in self.columns]
@@ -86,11 +93,13 @@ class Responses:
     def attribute(self, name: str) -> list[str]:
         """Each row's value of a candidate attribute, or "" where it has none."""
         sat = Sitting.objects.filter(administration__in=self.administrations).values("candidate")
-        known = dict(Candidate.objects.filter(pk__in=sat).values_list("pk", "attributes"))
+        texts = dict(Candidate.objects.filter(pk__in=sat).values_list("pk", Cast("attributes", TextField())))
+        known = {text: from_json(text) for text in set(texts.values())}
         names = {each.casefold(): each for attributes in known.values() for each in attributes}
         if name.casefold() not in names:
             raise Refusal(f"No candidate has the attribute {name!r}. They have: {name_some(sorted(names)) or 'none'}.")
-        return [str(known[pk].get(names[name.casefold()], "")) for pk in self.candidate_ids.tolist()]
+        values = {text: str(attributes.get(names[name.casefold()], "")) for text, attributes in known.items()}
+        return [values[texts[pk]] for pk in self.candidate_ids.tolist()]
 
 
 def load_responses(

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 
 from analysis.scoring.reporting import Standard
+from analysis.scoring.results import was_scored_at_delivery
 from itembank.actors import Actor, Permission
 from itembank.admin.extensions import Button
 from itembank.admin.pages import download, find_or_404, link_to, run_link, start_buttons
@@ -33,7 +34,7 @@ def download_booklet(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def administration_buttons(request: HttpRequest, administration: Administration) -> Iterator[Button]:
-    if not (administration.exam_id and administration.is_adaptive):
+    if not was_scored_at_delivery(administration):
         yield from start_buttons(request, administration.bank, "scoring", "Score", administration=administration.code)
     yield from _score_file_buttons(request, administration)
 

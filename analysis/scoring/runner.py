@@ -9,16 +9,17 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from analysis import irt
+from analysis.loading.parameters import corrected_since
 from analysis.loading.responses import Responses, load_responses
 from analysis.scoring.candidates import SittingScores, score_booklets, score_form
 from analysis.scoring.fixed_form import FixedForm
 from analysis.scoring.report import scoring_report
 from analysis.scoring.reporting import Standard
-from analysis.scoring.results import newest_results
+from analysis.scoring.results import newest_results, was_scored_at_delivery
 from analysis.scoring.statistics import group_statistics
 from itembank.actions.bulk import insert_rows
 from itembank.errors import Refusal, name_some
-from itembank.models import Administration, ConversionTable, PassingStandard, Result, Run
+from itembank.models import Administration, ConversionTable, ParameterVersion, PassingStandard, Remedy, Result, Run
 from itembank.models.exams import standard_in_force
 from itembank.plain import content_hash, plain
 from itembank.reports.description import Report
@@ -96,7 +97,7 @@ class ScoringRunner(Runner[ScoringSettings]):
         inputs = content_hash(
             responses.input_hash, scores.parameters.input_hash, standard, basis.table and basis.table.rows
         )
-        return Outcome(result, inputs, [*scores.warnings, *_warnings(basis)], store)
+        return Outcome(result, inputs, [*responses.warnings, *scores.warnings, *_warnings(basis, scores)], store)
 
     def report(self, run: Run) -> Report:
         return scoring_report(run)
@@ -110,7 +111,7 @@ class ScoringRunner(Runner[ScoringSettings]):
 def _basis(job: Job[ScoringSettings]) -> Basis:
     settings = job.settings
     administration = job.actor.find(job.bank.administrations.all(), code=settings.administration)
-    if administration.exam_id and administration.is_adaptive:
+    if was_scored_at_delivery(administration):
         raise Refusal(f"The sittings of {administration} were scored as they were delivered. Export their scores.")
     reference = None
     if settings.reference_form:
@@ -164,7 +165,14 @@ def _changes(administration: Administration, responses: Responses, passed: list[
     return {"rescored": len(pairs), "now_pass": pairs.count((False, True)), "now_fail": pairs.count((True, False))}
 
 
-def _warnings(basis: Basis) -> Iterator[str]:
+def _warnings(basis: Basis, scores: SittingScores) -> Iterator[str]:
+    used = ParameterVersion.objects.filter(pk__in=scores.parameters.version_ids)
+    rekeyed = used.filter(corrected_since(remedy__in=[Remedy.REKEY, Remedy.SEVERAL_KEYS]))
+    if not basis.table and (stale := sorted(rekeyed.values_list("revision__item__code", flat=True))):
+        yield (
+            f"The parameters of {name_some(stale)} date from before the key was corrected. If they were estimated "
+            "under the wrong key, calibrate again before releasing these scores."
+        )
     if basis.fixed and not basis.standard:
         yield f"No passing standard was in force on {basis.administration.held_on}, so nobody passes or fails."
     if basis.fixed and basis.fixed.recalibrated and not basis.table:

@@ -1,6 +1,6 @@
 """A whole item analysis in one call."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from analysis.irt.diagnostics.classical import describe
 from analysis.irt.diagnostics.criterion import Criterion, one_each
 from analysis.irt.diagnostics.curves import compare_curves, summed_curves
 from analysis.irt.diagnostics.evidence import Evidence, GroupComparison
-from analysis.irt.diagnostics.findings import Finding, find_problems
+from analysis.irt.diagnostics.findings import MIN_RESPONSES, Finding, find_problems
 from analysis.irt.diagnostics.logistic_dif import regress
 from analysis.irt.diagnostics.model_fit import Model, assess_fit, working_model
 from analysis.irt.diagnostics.options import checked_choices, describe_options
@@ -96,6 +96,7 @@ def analyse_items(
             criterion = _on_theta(criterion, working)
         report(0.4, "Judging items")
         evidence = _gather(criterion, codes, chosen, working, contrasts, purify, thresholds)
+    warnings += _not_judged(evidence, thresholds)
     return ItemAnalysis(**vars(evidence), findings=find_problems(evidence, option_names, thresholds), warnings=warnings)
 
 
@@ -127,6 +128,19 @@ def _gather(
     }
     results: list[Any] = map_threads(lambda part: part(), parts.values())
     return Evidence(codes, criterion, **dict(zip(parts, results, strict=True)))
+
+
+def _not_judged(evidence: Evidence, thresholds: Thresholds) -> Iterator[str]:
+    """So that nobody reads the lack of a flag as a clean result."""
+    codes, responses = np.array(evidence.codes), evidence.classical.responses
+    if few := codes[(responses > 0) & (responses < MIN_RESPONSES)].tolist():
+        yield f"These items have under {MIN_RESPONSES} responses, too few to raise a flag: {name_some(few)}."
+    for comparison in evidence.comparisons[:1]:
+        if few := codes[(responses > 0) & (np.array(comparison.matched.classes) == dif.TOO_FEW)].tolist():
+            yield (
+                f"DIF is not judged where a group has under {thresholds.min_dif_group:,} responses, or none that can "
+                f"be matched: {name_some(few)}."
+            )
 
 
 def _on_theta(criterion: Criterion, model: Model) -> Criterion:

@@ -107,13 +107,20 @@ def modes(
         own = slice(starts[candidate], starts[candidate + 1])
         seen, given = items[own], values[own]
         for point in range(len(grid)):
-            gradient[point], sums[1, point], sums[2, point] = (mean - grid[point]) * precision, 0.0, 0.0
+            gradient[point] = (mean - grid[point]) * precision
         _add_rows(gradient, gradients, seen, given)
         if weighted:
-            for item in seen:
+            # On a fixed form, Warm's weight is the same from one candidate to the next.
+            same = candidate > 0 and len(seen) == starts[candidate] - starts[candidate - 1]
+            for position in range(len(seen)):
+                same = same and seen[position] == items[starts[candidate - 1] + position]
+            if not same:
                 for point in range(len(grid)):
-                    sums[1, point] += warm[item, 0, point]
-                    sums[2, point] += warm[item, 1, point]
+                    sums[1, point] = sums[2, point] = 0.0
+                for item in seen:
+                    for point in range(len(grid)):
+                        sums[1, point] += warm[item, 0, point]
+                        sums[2, point] += warm[item, 1, point]
             for point in range(len(grid)):
                 gradient[point] += sums[2, point] / (2.0 * sums[1, point])
         peaks = _peaks(gradient, precision == 0.0 and not weighted, brackets)

@@ -93,8 +93,10 @@ def test_a_drifted_anchor_waits_for_a_decision(bank, command):
     with pytest.raises(CommandError, match="A10"):
         command("approve", waiting["run"])
 
+    command("hold_back", waiting["run"], "N03", "--reason", "Ambiguous")
     relinked = command("approve", waiting["run"], "--flagged-anchors", "drop")
-    assert relinked["approved"]
+    assert (relinked["approved"], relinked["held_back"]) == (True, ["N03"])
+    assert "N03" not in load_current(bank).items
     assert relinked["run"] != waiting["run"]
     assert relinked["link"]["intercept"] == pytest.approx(0.5, abs=0.1)
     assert load_current(bank).items["A10"].difficulty == pytest.approx(anchors["A10"] - 1.2, abs=0.2)

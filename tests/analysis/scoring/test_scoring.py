@@ -171,3 +171,25 @@ def test_the_score_file_withholds_held_and_voided_scores_and_keeps_text_as_text(
     assert bank.audit_events.filter(action="export scores").count() == 2
     with pytest.raises(Forbidden):
         export_scores(member(bank, Role.TEST_DEVELOPER), administration, "scores.csv")
+
+
+def test_imported_adaptive_sittings_get_estimates_and_delivered_ones_keep_their_results(
+    bank, command, scored, tmp_path
+):
+    add_parameters(bank, ITEMS)
+    exam, rows = bank.exams.create(code="cat"), respond(A, np.array([-1.0, 0.0, 1.0]), 0)
+    rows[0, 10:] = -1
+    add_administration(bank, "elsewhere", A.codes, rows, exam=exam, is_adaptive=True)
+    found = scored("elsewhere")
+    assert list(found[0]) == ["candidate", "attempt", "status", "theta", "se", "run"]
+    np.testing.assert_allclose(numbers(found, "theta"), irt.estimate_abilities(rows, A, "wle").theta)
+
+    here = bank.administrations.create(code="here", exam=exam, is_adaptive=True)
+    sitting = here.sittings.create(candidate=bank.candidates.create(code="c1"), pool=exam.pools.create(code="pool"))
+    sitting.results.create(theta=0.5, se=0.25, passed=True)
+    with pytest.raises(CommandError, match="scored as they were delivered"):
+        command("score", bank, "here")
+    command("export_scores", bank, "here", tmp_path / "here.csv")
+    assert [list(row.values()) for row in read_rows(tmp_path / "here.csv")] == [
+        ["c1", "1", "scored", "0.5", "0.25", "pass"]
+    ]

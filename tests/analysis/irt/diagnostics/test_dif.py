@@ -24,7 +24,9 @@ def test_matches_r_and_classes_follow_ets():
     ):
         assert given == ("A" if size < 1 or p >= 0.05 else "C" if size >= 1.5 and (size - 1) / error > 1.645 else "B")
     assert found.favours[:2] == ["usa", "other"]
-    assert set(found.classes[170:]) == {"too few"}
+    smaller = np.minimum(*((scores[among] >= 0).sum(axis=0) for among in (groups == "usa", groups != "usa")))
+    assert (smaller < 200).sum() == 20
+    assert [each == "too few" for each in found.classes] == (smaller < 200).tolist()
 
 
 @pytest.mark.parametrize(("first", "second"), [("z", "a"), (1, 0), (0.0, 1.0), ("NA", "007"), (True, False)])

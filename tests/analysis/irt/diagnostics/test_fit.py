@@ -18,8 +18,8 @@ def sat12(request):
     )
 
 
-def simulated(model, candidates=4000, length=30):
-    rng = np.random.default_rng(0)
+def simulated(model, candidates=4000, length=30, seed=0):
+    rng = np.random.default_rng(seed)
     items = draw_items(rng, length, model)
     return draw_scores(rng, items, rng.normal(0.5, 1.2, candidates)), items
 
@@ -66,14 +66,28 @@ def test_q3_uses_the_candidates_who_took_both_items():
 
 
 @pytest.mark.parametrize("model", ["3pl", "gpcm", "grm"])
-def test_statistics_have_their_null_distributions(model):
-    scores, items = simulated(model)
-    residuals = irt.standardised_residuals(scores, items)
-    assert np.nanstd(residuals.standardised) == pytest.approx(1, abs=0.12)
-    assert residuals.rmsd.max() < 0.03
+def test_residuals_are_standard_when_the_model_holds(model):
+    # Neighbouring groups share candidates, so one sample's spread has an error of 0.06.
+    samples = [irt.standardised_residuals(*simulated(model, seed=seed)) for seed in range(6)]
+    assert np.nanstd([each.standardised for each in samples]) == pytest.approx(1, abs=0.12)
+    assert samples[0].rmsd.max() < 0.03
+
+
+@pytest.mark.parametrize("model", ["3pl", "gpcm", "grm"])
+def test_person_fit_is_standard_normal_on_a_long_test(model):
+    # Snijders' result is asymptotic: the mean falls as one over the root of the length, and is 0.1 at 30 items.
+    scores, items = simulated(model, length=120)
     lz = irt.response_fit(scores, items, irt.estimate_abilities(scores, items, "wle").theta).lz
-    assert (np.nanmean(lz), np.nanstd(lz)) == pytest.approx((0, 1), abs=0.12)
-    population = irt.Population.normal(0.5, 1.2, points=81)
+    assert (np.nanmean(lz), np.nanstd(lz)) == pytest.approx((0, 1), abs=0.08)
+    assert np.mean(lz < -2.326) == pytest.approx(0.01, abs=0.005)
+
+
+@pytest.mark.parametrize("model", ["3pl", "gpcm", "grm"])
+def test_s_x2_and_the_scree_plot_accept_the_right_model(model):
+    # The degrees of freedom allow for estimated parameters, so the true ones would not do.
+    scores = simulated(model)[0]
+    calibration = irt.calibrate(scores, model, standard_errors=False)
+    items, population = calibration.items, calibration.groups[0].population
     fit = irt.s_x2(scores, items, population)
     assert fit.statistic.sum() / fit.df.sum() == pytest.approx(1, abs=0.15)
     assert irt.scree(scores, items, population).dimensions == 1
