@@ -12,7 +12,8 @@ import numpy as np
 from analysis.irt.arrays import Floats, Integers
 from analysis.irt.items import Items
 from cat.engine.limits import check_items
-from cat.engine.rules import THETA_LIMIT, ConfidenceStop, ErrorStop, Rules
+from cat.engine.rules import THETA_LIMIT, Rules
+from cat.engine.stop_rules import ConfidenceStop, ErrorStop
 from cat.engine.state import EAP, ML, OWEN_ML, SLICES_PER_CELL, TERMS, Plan
 from itembank.errors import Refusal
 

@@ -2,140 +2,65 @@
 
 import tomllib
 from collections.abc import Mapping
-from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Discriminator,
-    Field,
-    Tag,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, StrictBool, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
+from analysis.assembly.blueprint import MAX_CONSTRAINTS, Blueprint
+from analysis.irt.scoring.methods import BAYESIAN_ESTIMATORS
+from cat.engine.delivery_rules import DeliveryRules
+from cat.engine.sections import Length, Positive, Section, Theta, require_rising
+from cat.engine.selection_rules import (
+    COUNTED_TYPES,
+    ConstraintRow,
+    ExposureControl,
+    InformationSelection,
+    Pretest,
+    Selection,
+    Sets,
+)
+from cat.engine.stop_rules import MAX_STOPS, LengthStop, RatioStop, Stop, TimeLimit, parts
+from cat.engine.study_rules import Distribution, Grid, Histogram, Normal, Tolerances
 from itembank.errors import Problem, Refusal
 
-MAX_LENGTH = 2000
-# Maximum likelihood and Owen's method keep their estimates within this distance of 0.
+__all__ = ["THETA_LIMIT", "Histogram", "Normal", "Rules", "Tolerances"]
+
+# The estimators that use no prior, and Owen's method, keep their estimates within this distance of 0.
 THETA_LIMIT = 4.0
 
-Theta = Annotated[float, Field(strict=True, ge=-10, le=10)]
-Positive = Annotated[float, Field(strict=True, gt=0)]
-Length = Annotated[int, Field(strict=True, ge=1, le=MAX_LENGTH)]
 
-
-def _require_rising(values: tuple[float, ...], name: str) -> None:
-    if any(lower >= upper for lower, upper in pairwise(values)):
-        raise ValueError(f"{name} must rise from first to last")
-
-
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class LengthStop(_Section):
-    """Go on to `max_items`."""
-
-    rule: Literal["length"] = "length"
-
-
-class ConfidenceStop(_Section):
-    """Stop once the estimate is more than `z` standard errors from the cut."""
-
-    rule: Literal["confidence"]
-    z: Positive = 1.65
-
-
-class ErrorStop(_Section):
-    """Stop once the standard error is `se` or less."""
-
-    rule: Literal["se"]
-    se: Positive
-
-
-class Normal(_Section):
-    mean: Theta = 0.0
-    sd: Annotated[float, Field(strict=True, ge=0.05, le=10)] = 1.0
-
-
-class Histogram(_Section):
-    """Counts or weights in bins with the centres `theta`. Neighbouring bins meet halfway."""
-
-    theta: tuple[Theta, ...] = Field(min_length=2)
-    weights: tuple[Annotated[float, Field(strict=True, ge=0)], ...]
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        _require_rising(self.theta, "theta")
-        if len(self.weights) != len(self.theta) or not any(self.weights):
-            raise ValueError("give one weight for each theta, and not all of them 0")
-        return self
-
-
-class Grid(_Section):
-    """The true abilities at which a study simulates."""
-
-    low: Theta = -3.0
-    high: Theta = 3.0
-    points: int = Field(81, strict=True, ge=3, le=401)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        _require_rising((self.low, self.high), "low and high")
-        return self
-
-
-class Tolerances(_Section):
-    """The largest difference between two pools that still counts as comparable, for each criterion."""
-
-    mean_estimate: Positive = Field(0.05, title="conditional mean estimate")
-    empirical_se: Positive = Field(0.03, title="conditional empirical standard error")
-    conditional_pass_rate: Positive = Field(0.05, title="conditional pass rate")
-    pass_rate: Positive = Field(0.005, title="overall pass rate")
-    reliability: Positive = Field(0.01, title="reliability")
-    decision_accuracy: Positive = Field(0.01, title="decision accuracy")
-    decision_consistency: Positive = Field(0.01, title="decision consistency")
-    score_distribution: Positive = Field(0.02, title="score distribution")
-    highest_exposure: Positive = Field(0.10, title="highest item exposure")
-    overlap: Positive = Field(0.05, title="overlap between candidates")
-
-
-def _population_kind(value: Any) -> str:
-    is_histogram = isinstance(value, Histogram) or (isinstance(value, Mapping) and {"theta", "weights"} & value.keys())
-    return "histogram" if is_histogram else "normal"
-
-
-Stop = Annotated[LengthStop | ConfidenceStop | ErrorStop, Field(discriminator="rule")]
-Distribution = Annotated[
-    Annotated[Normal, Tag("normal")] | Annotated[Histogram, Tag("histogram")], Discriminator(_population_kind)
-]
-
-
-class Rules(_Section):
+class Rules(Section):
     """How an adaptive exam starts, selects, estimates and stops, and how its pools are judged."""
 
     cut: Theta
+    other_cuts: tuple[Theta, ...] = Field((), max_length=20)
     max_items: Length
     min_items: Length | None = None
-    estimator: Literal["owen-ml", "eap", "ml"] = "owen-ml"
+    estimator: Literal["owen-ml", "eap", "map", "ml", "wle"] = "owen-ml"
     prior: Normal = Normal()
+    start: Theta | None = None
+    selection: Selection = InformationSelection()
     randomesque: Length = 1
-    stop: tuple[Stop, ...] = (LengthStop(),)
+    exposure: ExposureControl | None = None
+    stop: tuple[Stop, ...] = Field((LengthStop(),), max_length=MAX_STOPS)
+    time_limit: TimeLimit | None = None
     content: dict[str, Positive] = {}
+    constraints: tuple[ConstraintRow, ...] = Field((), max_length=MAX_CONSTRAINTS)
+    shadow: StrictBool = False
+    sets: Sets = Sets()
+    pretest: Pretest = Pretest()
     population: Distribution = Normal()
     grid: Grid = Grid()
     score_intervals: tuple[Theta, ...] = Field((), max_length=100)
     tolerances: Tolerances = Tolerances()
+    delivery: DeliveryRules = DeliveryRules()
 
     @classmethod
     def from_toml(cls, toml: str | bytes) -> Self:
         try:
             return cls.from_mapping(tomllib.loads(toml if isinstance(toml, str) else toml.decode("utf-8-sig")))
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
             raise Refusal(f"The rules are not valid TOML: {error}.") from None
 
     @classmethod
@@ -146,16 +71,49 @@ class Rules(_Section):
         except ValidationError as error:
             raise Refusal("The rules have problems.", map(_problem, error.errors())) from None
 
+    def changed(self, **settings: Any) -> Self:
+        """These rules with other values for some settings, validated anew."""
+        return self.from_mapping(dict(self) | settings)
+
     @property
     def shortest(self) -> int:
         """The minimum length. Left unsaid, it is `max_items` for a test of fixed length and otherwise 1."""
-        fixed = all(isinstance(stop, LengthStop) for stop in self.stop)
-        return self.min_items or (self.max_items if fixed else 1)
+        return self.min_items or (self.max_items if all(stop == LengthStop() for stop in self.stop) else 1)
+
+    @property
+    def cuts(self) -> tuple[float, ...]:
+        return tuple(sorted({self.cut, *self.other_cuts}))
+
+    @property
+    def theta_range(self) -> tuple[float, float]:
+        """Where estimates can lie."""
+        if self.estimator not in BAYESIAN_ESTIMATORS:
+            return -THETA_LIMIT, THETA_LIMIT
+        reach = 6 * min(self.prior.sd, 2.0)
+        return min(self.prior.mean - reach, -6.0), max(self.prior.mean + reach, 6.0)
 
     @property
     def interval_edges(self) -> tuple[float, ...]:
         """Where the reported score intervals meet; by default at every quarter within 1 of the cut."""
         return self.score_intervals or tuple(self.cut + quarter / 4 for quarter in range(-4, 5))
+
+    @property
+    def blueprint(self) -> Blueprint:
+        return _blueprint(self.constraints)
+
+    @property
+    def timed_out_score(self) -> int | None:
+        """The score of an item whose time ran out. None leaves it unscored."""
+        return None if self.time_limit and self.time_limit.unanswered == "unscored" else 0
+
+    def seconds_allowed(self, extra_time: float = 1.0) -> float | None:
+        """For the whole test. `extra_time` is a factor, such as 1.5."""
+        minutes = self.time_limit and self.time_limit.minutes
+        return 60 * minutes * extra_time if minutes else None
+
+    def seconds_for_an_item(self, extra_time: float = 1.0) -> float | None:
+        seconds = self.time_limit and self.time_limit.item_seconds
+        return seconds * extra_time if seconds else None
 
     @field_validator("stop", mode="before")
     @classmethod
@@ -163,6 +121,11 @@ class Rules(_Section):
         if isinstance(value, str):
             raise ValueError('write a rule as a table, such as { rule = "length" }')
         return value if isinstance(value, list | tuple) else [value]
+
+    @field_validator("selection", mode="before")
+    @classmethod
+    def _name_selection(cls, value: Any) -> Any:
+        return {"rule": value} if isinstance(value, str) else value
 
     @field_validator("content")
     @classmethod
@@ -172,24 +135,62 @@ class Rules(_Section):
         # Order breaks ties between areas, and a database may not keep the file's.
         return dict(sorted(shares.items()))
 
+    @field_validator("constraints")
+    @classmethod
+    def _check_constraints(cls, rows: tuple[ConstraintRow, ...]) -> tuple[ConstraintRow, ...]:
+        try:
+            _blueprint(rows)
+        except Refusal as refusal:
+            faults = (f"{rows[fault.row or 0].constraint}, {fault.column}: {fault.reason}" for fault in refusal.problems)
+            raise ValueError("; ".join(faults)) from None
+        return rows
+
     @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.shortest > self.max_items:
-            raise ValueError(f"min_items ({self.min_items}) cannot be above max_items ({self.max_items})")
-        if self.estimator != "eap" and max(abs(self.cut), abs(self.prior.mean)) >= THETA_LIMIT:
-            raise ValueError(f"cut and prior.mean must lie inside ±{THETA_LIMIT:g}, as {self.estimator} estimates do")
+    def _check_scale(self) -> Self:
+        low, high = self.theta_range
+        points = {"cut": [self.cut], "other_cuts": self.other_cuts, "prior.mean": [self.prior.mean]}
+        points["start"] = [self.start or 0.0]
+        deltas = [part.delta for stop in self.stop for part in parts(stop) if isinstance(part, RatioStop)]
+        points["each cut ± delta"] = [cut + side * delta for cut in self.cuts for delta in deltas for side in (-1, 1)]
+        for name, values in points.items():
+            if not all(low < value < high for value in values):
+                raise ValueError(f"{name} must lie inside {low:g} to {high:g}, as {self.estimator} estimates do")
         if not self.grid.low < self.cut < self.grid.high:
             raise ValueError(f"cut must lie inside the grid, which is {self.grid.low:g} to {self.grid.high:g}")
-        _require_rising(self.score_intervals, "score_intervals")
+        require_rising(self.score_intervals, "score_intervals")
+        return self
+
+    @model_validator(mode="after")
+    def _check_lengths(self) -> Self:
+        if self.shortest > self.max_items:
+            raise ValueError(f"min_items ({self.min_items}) cannot be above max_items ({self.max_items})")
+        if self.shadow and self.shortest < self.max_items:
+            raise ValueError("shadow tests need a fixed length: leave out min_items and stop")
+        positions = self.pretest.positions
+        if positions and positions[-1] >= (reached := self.shortest + len(positions)):
+            raise ValueError(f"pretest.positions must be under {reached}, so that the shortest test holds them all")
+        if self.time_limit and (self.time_limit.last or 0) > self.shortest:
+            raise ValueError(f"time_limit.last cannot be above the minimum length ({self.shortest})")
+        for row in (row for row in self.constraints if row.active):
+            if row.type not in COUNTED_TYPES and not self.shadow:
+                raise ValueError(f"the constraint {row.constraint} has the type {row.type}, which needs shadow = true")
+            if row.type == "count" and (row.min or 0) > self.shortest:
+                raise ValueError(f"{row.constraint} needs {row.min:g} items, but a test may have only {self.shortest}")
         return self
 
 
+def _blueprint(rows: tuple[ConstraintRow, ...]) -> Blueprint:
+    return Blueprint.from_records((row.model_dump() for row in rows), range(len(rows)))
+
+
 def _problem(error: ErrorDetails) -> Problem:
-    setting = ".".join(part for part in error["loc"] if isinstance(part, str))
+    setting = ".".join(str(part + 1) if isinstance(part, int) else part for part in error["loc"])
+    setting = setting if setting.startswith("constraints") else ".".join(p for p in error["loc"] if isinstance(p, str))
     plainer = {
         "extra_forbidden": "there is no such setting",
         "missing": "this setting is needed",
-        **dict.fromkeys(("union_tag_invalid", "union_tag_not_found"), "rule must be length, confidence or se"),
+        "union_tag_not_found": "this needs a rule",
+        "union_tag_invalid": f"rule must be one of {error.get('ctx', {}).get('expected_tags')}",
     }
     reason = plainer.get(error["type"]) or error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if error["type"] not in plainer and isinstance(error["input"], str | int | float):

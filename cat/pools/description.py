@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from cat.engine.rules import ConfidenceStop, ErrorStop, Rules
+from cat.engine.rules import Rules
+from cat.engine.stop_rules import ConfidenceStop, ErrorStop
 
 _ESTIMATORS = {
     "owen-ml": "Owen's Bayes, then maximum likelihood",
