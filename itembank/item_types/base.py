@@ -72,7 +72,10 @@ def one_text(value: Any, what: str) -> str:
         value = value[0] if value else None
     if isinstance(value, bool) or not isinstance(value, str | int | float | None):
         raise Refusal(f"the response must be {what}")
-    text = "" if value is None else str(value).strip()
-    if re.search("[\x00\ud800-\udfff]", text):
-        raise Refusal("the response holds a character that cannot be stored")
+    return storable("" if value is None else str(value).strip())
+
+
+def storable(text: str) -> str:
+    if re.search(r"[\x00\ud800-\udfff]", text):
+        raise Refusal("the text holds a character that cannot be stored")
     return text

@@ -8,10 +8,10 @@ from itembank.item_types import ITEM_TYPES
 from itembank.item_types.arranged import Matching, Ordering
 from itembank.models import Item, ParameterStatus, Revision
 from itembank.models.items import Change
-from itembank.rendering.markdown import image_faults
+from itembank.rendering.markdown import image_faults, media_names
 
 
-def revision_in_use(item: Item) -> Revision | None:
+def baseline(item: Item) -> Revision | None:
     """The revision whose responses and parameters an editorial change keeps."""
     if item.live_id:
         return item.live
@@ -43,13 +43,16 @@ def _places(revision: Revision) -> dict[tuple[str, int], str]:
 
 
 def _scoring(revision: Revision) -> str:
-    return ITEM_TYPES[revision.item_type].write_key(revision.key)
+    points = {pick: number for pick, number in revision.key.get("points", {}).items() if number}
+    return ITEM_TYPES[revision.item_type].write_key(revision.key | {"points": points})
 
 
 def draft_faults(draft: Revision) -> list[str]:
     """Why a draft cannot be submitted yet."""
     faults = [*ITEM_TYPES[draft.item_type].faults(draft), *image_faults(draft.texts)]
-    in_use = revision_in_use(draft.item)
+    if (names := media_names(draft.texts)) and draft.item.bank.media.filter(name__in=names).count() < len(names):
+        faults.append("An image is not in this bank. Remove it, and upload it again.")
+    in_use = baseline(draft.item)
     if in_use and not draft.change and not changes_of_substance(in_use, draft):
         faults.append("Say whether the change is editorial or of substance.")
     return faults
@@ -60,7 +63,7 @@ def settle_generation(draft: Revision) -> None:
 
     Until then it has one of its own, so that no calibration can give it parameters while it may still change.
     """
-    in_use = revision_in_use(draft.item)
+    in_use = baseline(draft.item)
     if in_use is None:
         return
     if draft.change == Change.EDITORIAL and not changes_of_substance(in_use, draft):
@@ -71,4 +74,4 @@ def settle_generation(draft: Revision) -> None:
 
 def fresh_generation(item: Item) -> int:
     newest = item.revisions.aggregate(newest=Max("generation", default=1))["newest"]
-    return int(newest + 1 if revision_in_use(item) else newest)
+    return int(newest + 1 if baseline(item) else newest)
