@@ -841,6 +841,10 @@ class Migration(migrations.Migration):
             model_name='item',
             index=models.Index(condition=models.Q(('blocked_reason', ''), _negated=True), fields=['bank'], name='blocked_items'),
         ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(fields=['bank', 'content', 'status'], name='items_by_content_and_status'),
+        ),
         migrations.AddConstraint(
             model_name='item',
             constraint=models.UniqueConstraint(fields=('bank', 'code'), name='item_code_once_in_bank'),
