@@ -1,5 +1,6 @@
 """Who is acting, and what their roles allow."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -8,6 +9,7 @@ from operator import or_
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 
@@ -125,13 +127,23 @@ class Actor:
         )
 
     def record_each(
-        self, bank: Bank, action: str, subjects: Sequence[Model], *, after: dict[str, Any] | None = None
+        self,
+        bank: Bank,
+        action: str,
+        subjects: Sequence[Model],
+        *,
+        before: Sequence[dict[str, Any]] = (),
+        after: dict[str, Any] | None = None,
     ) -> None:
-        """The same event for each of many rows of one kind."""
-        if subjects:
-            kind = str(subjects[0]._meta.model_name)
-            event = AuditEvent(bank=bank, actor=self.name, action=action, subject_type=kind, after=after or {})
-            insert_rows(event, ["subject_id", "subject"], [(str(row.pk), str(row)[:300]) for row in subjects])
+        """An event for each of many rows of one kind. `before` has an entry for each, and `after` is for all."""
+        if not subjects:
+            return
+        kind = str(subjects[0]._meta.model_name)
+        event = AuditEvent(bank=bank, actor=self.name, action=action, subject_type=kind, after=after or {})
+        pairs = zip(subjects, before or [{}] * len(subjects), strict=True)
+        rows = [(str(row.pk), str(row)[:300], json.dumps(former)) for row, former in pairs]
+        with transaction.atomic():
+            insert_rows(event, ["subject_id", "subject", "before"], rows)
 
 
 # Whoever can run commands on the machine.

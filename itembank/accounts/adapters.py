@@ -35,7 +35,9 @@ class AccountAdapter(DefaultAccountAdapter):
         except OSError as error:
             logging.getLogger(__name__).error("Could not send %s: %s", template_prefix, error)
 
-    def add_message(self, request: HttpRequest, level: int, message_template: str = "", *more: Any, **named: Any) -> None:
+    def add_message(
+        self, request: HttpRequest, level: int, message_template: str = "", *more: Any, **named: Any
+    ) -> None:
         if message_template != "account/messages/logged_in.txt":
             super().add_message(request, level, message_template, *more, **named)
 

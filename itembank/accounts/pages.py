@@ -77,7 +77,9 @@ def withdraw_page(request: HttpRequest, pk: int) -> HttpResponse:
         return invitation.bank
 
     intro, form = f"The link for {invitation.email} will stop working.", bound(request, forms.Form)
-    return form_page(request, "Withdraw an invitation", form, act, submit="Withdraw", intro=intro, parent=invitation.bank)
+    return form_page(
+        request, "Withdraw an invitation", form, act, submit="Withdraw", intro=intro, parent=invitation.bank
+    )
 
 
 def second_factor_page(request: HttpRequest, code: str) -> HttpResponse:

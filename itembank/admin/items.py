@@ -1,47 +1,36 @@
-"""Items and their content codes."""
+"""The list of items and an item's page. Writers and reviewers get their own items, and nothing of their use."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
+from urllib.parse import parse_qsl
 
 from django.contrib import admin
 from django.db.models import JSONField, OuterRef, QuerySet, Subquery
-from django.http import Http404, HttpRequest
-from django.template.loader import render_to_string
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.text import Truncator
 
-from itembank.actors import Actor
+from itembank.actors import ANY_ROLE, Actor, Permission
 from itembank.admin.audit import history_buttons
 from itembank.admin.extensions import Button, Content
-from itembank.admin.filters import ChoiceFilter, RowFilter
+from itembank.admin.filters import Filter, typed
+from itembank.admin.item_page import holders, revision_table, wording
 from itembank.admin.pages import link_to, list_url, page_url
 from itembank.admin.parameters import difficulty
-from itembank.admin.records import Badge, ListColumn, RecordAdmin, count_of, table_of
+from itembank.admin.records import Badge, ListColumn, RecordAdmin, table_of
+from itembank.finding import text
+from itembank.finding.filters import FOR_EVERYONE, FOR_THOSE_WHO_SEE_THE_BANK
+from itembank.finding.pages import BULK_ACTIONS, search_query
 from itembank.item_types import ITEM_TYPES
-from itembank.item_types.marking import Marking
-from itembank.models import (
-    ContentCode,
-    FormEntry,
-    Item,
-    ItemStatus,
-    ParameterStatus,
-    ParameterVersion,
-    PoolEntry,
-    Revision,
-    ScoringRule,
-)
-from itembank.models.content import content_paths
+from itembank.models import Bank, Item, ParameterStatus, ParameterVersion
 from itembank.models.items import USABLE_STATUSES
-from itembank.reports.description import Facts, Link, Section, Table, Text
+from itembank.models.searches import SavedSearch
+from itembank.rendering.markdown import plain_text
+from itembank.reports.description import Facts, Link, Section, Text
+from itembank.visibility import visible_items
 
-
-class ContentFilter(RowFilter):
-    def related(self, rows: QuerySet[Item], row: ContentCode) -> QuerySet[Item]:
-        return rows.filter(content__in=_branch(row))
-
-
-def _branch(code: ContentCode) -> QuerySet[ContentCode]:
-    """A code and all those beneath it."""
-    beneath = [pk for pk, path in content_paths(code.bank).items() if code.code in path]
-    return code.bank.content_codes.filter(tree=code.tree, pk__in=beneath)
+_EXCERPT_LENGTH = 110
 
 
 def _status(item: Item) -> Badge:
@@ -50,8 +39,22 @@ def _status(item: Item) -> Badge:
     return Badge(item.get_status_display(), "good" if item.status in USABLE_STATUSES else "neutral")
 
 
+def _excerpt(item: Item) -> str:
+    return Truncator(plain_text(item.latest.stem[: 4 * _EXCERPT_LENGTH])).chars(_EXCERPT_LENGTH) if item.latest else ""
+
+
+def _shows_text(request: HttpRequest) -> bool:
+    return bool(typed(request, "q") or typed(request, "text"))
+
+
+def _banks(request: HttpRequest, *permissions: Permission) -> set[int]:
+    return set(Actor.of(request).restrict_to_any(Bank.objects.all(), permissions).values_list("pk", flat=True))
+
+
 @admin.register(Item)
 class ItemAdmin(RecordAdmin[Item]):
+    audience = ANY_ROLE
+    list_template = "finding/items.html"
     columns = [
         ListColumn("Item", str, "code"),
         ListColumn("Bank", lambda item: item.bank),
@@ -62,9 +65,14 @@ class ItemAdmin(RecordAdmin[Item]):
         ListColumn("a", lambda item: (item.parameters or {}).get("a")),
         ListColumn("b", lambda item: difficulty(item.parameters)),
     ]
-    filters = [ChoiceFilter("status", ItemStatus.choices), ContentFilter("content", ContentCode)]
-    search_fields = ["code", "latest__stem"]
+    filters = [*FOR_EVERYONE, *FOR_THOSE_WHO_SEE_THE_BANK]
     ordering = ["bank_id", "code"]
+
+    def visible(self, actor: Actor) -> QuerySet[Item]:
+        return visible_items(actor)
+
+    def search(self, rows: QuerySet[Item], words: str) -> QuerySet[Item]:
+        return text.search(rows, words)
 
     def loaded(self, rows: QuerySet[Item]) -> QuerySet[Any]:
         current = ParameterVersion.objects.filter(revision=OuterRef("live"), status=ParameterStatus.CURRENT)
@@ -72,119 +80,91 @@ class ItemAdmin(RecordAdmin[Item]):
             model_name=Subquery(current.values("model")), parameters=Subquery(current.values("values"), JSONField())
         )
 
+    def _sees_whole_banks(self, request: HttpRequest) -> bool:
+        """Whether the list is free of items that the person sees only as their writer or reviewer."""
+        narrow = _banks(request, *ANY_ROLE) - (whole := _banks(request, Permission.VIEW))
+        return not narrow or typed(request, "bank") in map(str, whole)
+
+    def filters_for(self, request: HttpRequest) -> Sequence[Filter]:
+        every = super().filters_for(request)
+        return every if self._sees_whole_banks(request) else [every[0], *FOR_EVERYONE]
+
+    def columns_for(self, request: HttpRequest) -> Sequence[ListColumn]:
+        code, bank, status, content, kind, *measures = self.columns
+        if not self._sees_whole_banks(request):
+            bank, measures = ListColumn("Bank", lambda item: item.bank.code), []
+            content = ListColumn("Content", lambda item: str(item.content or ""), content.sort)
+        excerpt = [ListColumn("Text", _excerpt)] if _shows_text(request) else []
+        return [
+            code,
+            *excerpt,
+            *([bank] if len(_banks(request, *ANY_ROLE)) > 1 else []),
+            status,
+            content,
+            kind,
+            *measures,
+        ]
+
+    def list_buttons(self, request: HttpRequest) -> Iterator[Button]:
+        query = request.GET.dict()
+        if query.pop("text", ""):
+            yield Button("Hide text", list_url(Item, **query))
+        elif not _shows_text(request):
+            yield Button("Show text", list_url(Item, **query, text=1))
+
+    def list_context(self, request: HttpRequest, rows: Sequence[Item]) -> dict[str, Any]:
+        actor, query = Actor.of(request), search_query(request)
+        shown = defaultdict(list)
+        for item in rows:
+            if _shows_text(request) and item.latest and item.latest.stem:
+                shown[item.bank].append(item)
+        for bank, items in shown.items():
+            actor.record_each(bank, "view excerpt", items)
+        searches = list(SavedSearch.objects.filter(owner=actor.user))
+        return {
+            "searches": searches,
+            "search_query": query,
+            "search_fields": parse_qsl(query),
+            "current_search": next((each for each in searches if each.query == query), None),
+            "bulk_actions": BULK_ACTIONS if _banks(request, Permission.EDIT_ITEMS) else {},
+        }
+
     def badge(self, item: Item) -> Badge:
         return _status(item)
 
     def describe(self, request: HttpRequest, item: Any) -> Iterator[Content]:
-        if item.blocked_reason:
+        sees_bank = Actor.of(request).can(Permission.VIEW, item.bank)
+        if item.blocked_reason and sees_bank:
             yield Text(f"Blocked: {item.blocked_reason}", "bad")
+        content = f"{item.content} {item.content.name}" if item.content else None
         facts = [
-            ("Bank", link_to(item.bank)),
-            ("Content", link_to(item.content)),
+            ("Bank", link_to(item.bank) if sees_bank else item.bank.code),
+            ("Content", Link(content, page_url(item.content)) if content and sees_bank else content),
             ("Other codes", ", ".join(map(str, item.other_codes.all()))),
-            ("Stimulus", item.stimulus),
-            ("Model", item.model_name or "Not calibrated"),
-            *sorted((name, float(value)) for name, value in (item.parameters or {}).items()),
+            (
+                "Stimulus",
+                item.stimulus and Link(item.stimulus.code, list_url(Item, stimulus=item.stimulus_id))
+                if sees_bank
+                else item.stimulus,
+            ),
             *item.attributes.items(),
         ]
+        if sees_bank:
+            facts += [("Variant of", link_to(item.variant_of)), ("Model", item.model_name or "Not calibrated")]
+            facts += sorted((name, float(value)) for name, value in (item.parameters or {}).items())
         yield Facts([(label, value) for label, value in facts if value not in (None, "")])
         if item.latest:
-            yield from _wording(request, item)
+            yield from wording(request, item)
 
     def describe_last(self, request: HttpRequest, item: Item) -> Iterator[Content]:
-        versions = ParameterVersion.objects.filter(revision__item=item)
-        if history := table_of("", versions):
-            yield Section("Parameter history", history)
-        if use := [*_holders(item), *table_of("Enemies", item.enemies.all())]:
-            yield Section("Use", use)
-        yield Section("Revisions", [_revisions(item)])
+        if Actor.of(request).can(Permission.VIEW, item.bank):
+            if history := table_of("", ParameterVersion.objects.filter(revision__item=item)):
+                yield Section("Parameter history", history)
+            related = [*table_of("Enemies", item.enemies.all()), *table_of("Variants", item.variants.all())]
+            yield Section("Use", [*(holders(item) or [Text("No form or pool holds this item.")]), *related])
+        yield Section("Revisions", [revision_table(item)])
 
-    def buttons(self, request: HttpRequest, item: Item) -> list[Button]:
-        return history_buttons(request, item.bank, item)
-
-
-def _wording(request: HttpRequest, item: Item) -> Iterator[Content]:
-    """The text and key of the revision asked for, or of the latest. Seeing either is audited."""
-    revisions = {str(revision.number): revision for revision in item.revisions.all()}
-    revision = revisions.get(request.GET["revision"]) if "revision" in request.GET else item.latest
-    if revision is None:
-        raise Http404
-    if not (revision.stem or revision.key or revision.rationale):
-        yield Text("This item's text is held elsewhere.")
-        return
-    Actor.of(request).record(item.bank, "view item", item, after={"revision": revision.number})
-    rules = ScoringRule.objects.filter(revision__item=item, revision__generation=revision.generation).order_by("pk")
-    marking, item_type = Marking(revision, rules.last()), ITEM_TYPES[revision.item_type]
-    context = {
-        "revision": revision,
-        "stimulus": item.stimulus,
-        "type": item_type.title,
-        "keys": " or ".join(map(item_type.write_key, marking.keys)),
-        "keyed": [option for key in marking.keys for option in key.get("correct", [])],
-    }
-    yield render_to_string("pages/wording.html", context)
-    if marking.rule:
-        rows = [
-            (
-                rule.created_at,
-                rule.get_remedy_display(),
-                " or ".join(map(item_type.write_key, rule.keys)),
-                rule.reason,
-                rule.made_by,
-            )
-            for rule in rules
-        ]
-        note = f"The last applies. The key as written was {item_type.write_key(revision.key)}." if revision.key else ""
-        yield Table("Corrections to the key", ["Made (UTC)", "Remedy", "Key", "Reason", "By"], rows, note)
-
-
-def _holders(item: Item) -> list[Table]:
-    on_forms = FormEntry.objects.filter(revision__item=item).select_related("form", "revision")
-    in_pools = PoolEntry.objects.filter(revision__item=item).select_related("pool", "revision")
-    held: list[tuple[Any, Any]] = [*((each.form, each) for each in on_forms), *((each.pool, each) for each in in_pools)]
-    rows = [
-        (link_to(holder), type(holder).__name__, entry.get_role_display(), entry.revision.number, holder.frozen_at)
-        for holder, entry in held
-    ]
-    return [Table("Forms and pools", ["Name", "Kind", "Role", "Revision", "Frozen (UTC)"], rows)] if rows else []
-
-
-def _revisions(item: Item) -> Table:
-    def row(revision: Revision) -> tuple[Any, ...]:
-        link = Link(f"Revision {revision.number}", f"{page_url(item)}?revision={revision.number}")
-        return link, revision.generation, revision.pk == item.live_id, revision.author, revision.created_at
-
-    rows = list(map(row, item.revisions.select_related("author").order_by("-number")))
-    note = "Revisions of one generation differ only editorially, and share responses and parameters."
-    return Table("", ["Revision", "Generation", "Live", "Author", "Made (UTC)"], rows, note)
-
-
-@admin.register(ContentCode)
-class ContentCodeAdmin(RecordAdmin[ContentCode]):
-    columns = [
-        ListColumn("Code", str, "code"),
-        ListColumn("Name", lambda code: code.name, "name"),
-        ListColumn("Bank", lambda code: code.bank),
-        ListColumn("Tree", lambda code: code.tree, "tree"),
-        ListColumn("Under", lambda code: code.parent),
-        ListColumn("Items", lambda code: code.item_count),
-    ]
-    search_fields = ["code", "name"]
-    ordering = ["bank_id", "tree", "code"]
-
-    def loaded(self, rows: QuerySet[ContentCode]) -> QuerySet[Any]:
-        classified = count_of(Item.other_codes.through.objects.all(), "contentcode")
-        return rows.select_related("bank", "parent").annotate(
-            item_count=count_of(Item.objects.all(), "content") + classified
-        )
-
-    def heading(self, code: ContentCode) -> str:
-        return f"{code} {code.name}".strip()
-
-    def describe(self, request: HttpRequest, code: ContentCode) -> Iterator[Content]:
-        count = Item.objects.filter(content__in=_branch(code)).count()
-        items = Link(f"{count:,}", list_url(Item, content=code.pk))
-        where = [("Bank", link_to(code.bank)), ("Tree", code.tree), ("Under", link_to(code.parent))]
-        yield Facts([*where, ("Items here and beneath", items)])
-        yield from table_of("Codes beneath", code.children.all(), without=["Bank", "Tree", "Under"])
-        yield from table_of("Items", code.items.all()) or table_of("Items", code.classified_items.all())
+    def buttons(self, request: HttpRequest, item: Item) -> Iterator[Button]:
+        for button in history_buttons(request, item.bank, item):
+            yield Button(button.label, button.url, menu="Audit")
+            yield Button("Who has seen it?", reverse("admin:item_sightings", args=[item.pk]), menu="Audit")

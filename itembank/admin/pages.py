@@ -50,7 +50,7 @@ def run_link(run_id: int | None) -> Link | None:
     return link_to(Run(pk=run_id)) if run_id else None
 
 
-def list_url(model: type[Model], **filters: Any) -> str:
+def list_url(model: type[Model], /, **filters: Any) -> str:
     return reverse(f"admin:itembank_{model._meta.model_name}_changelist", query=filters)
 
 

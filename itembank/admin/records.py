@@ -83,7 +83,7 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
     def filters_for(self, request: HttpRequest) -> Sequence[Filter]:
         return [RowFilter("bank", Bank, permission=self.permission, audience=self.audience), *self.filters]
 
-    def list_context(self, request: HttpRequest) -> dict[str, Any]:
+    def list_context(self, request: HttpRequest, rows: Sequence[Row]) -> dict[str, Any]:
         """What a `list_template` of its own needs."""
         return {}
 
@@ -159,6 +159,7 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
         # Only ids are sorted and paged, so that joins and counts are made for one page's rows alone.
         ids = self.matching(request).order_by(*self._order(request, columns)).values_list("pk", flat=True)
         page = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
+        rows = self._fetch(list(page))
         controls = [control for each in self.filters_for(request) if (control := each.control(request))]
         context = {
             "intro": self.intro,
@@ -166,8 +167,8 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
             "filters": controls[:FILTERS_SHOWN],
             "more_filters": controls[FILTERS_SHOWN:],
             "more_chosen": any(control.chosen for control in controls[FILTERS_SHOWN:]),
-            **_grid(request, columns, self._fetch(list(page))),
-            **self.list_context(request),
+            **_grid(request, columns, rows),
+            **self.list_context(request, rows),
         }
         buttons = list(self.list_buttons(request))
         title = capfirst(str(self.opts.verbose_name_plural))

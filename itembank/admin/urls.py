@@ -6,6 +6,7 @@ from itembank.accounts import pages  # noqa: F401
 from itembank.admin import (  # noqa: F401
     audit,
     banks,
+    content,
     exams,
     imports,
     item_sets,
@@ -17,5 +18,6 @@ from itembank.admin import (  # noqa: F401
     sittings,
     users,
 )
+from itembank.finding import sightings, tree_pages  # noqa: F401
 
 site_urls = admin.site.urls

@@ -11,22 +11,19 @@ from django.db import connection, transaction
 from itembank.guards.install import is_migrated
 
 TABLE = "itembank_item_words"
-# The table that is written, the event, and the items whose words it changes.
+# The table that is written, the event, its condition, and the items whose words it changes.
 _CHANGES = {
     "new": ("itembank_item", "INSERT", "NEW.latest_id IS NOT NULL", "i.id = NEW.id"),
-    "item": (
-        "itembank_item",
-        "UPDATE OF latest_id, stimulus_id",
-        "coalesce(NEW.latest_id, 0) <> coalesce(OLD.latest_id, 0)"
-        " OR coalesce(NEW.stimulus_id, 0) <> coalesce(OLD.stimulus_id, 0)",
-        "i.id = NEW.id",
+    "item": ("itembank_item", "UPDATE OF latest_id", "NEW.latest_id <> coalesce(OLD.latest_id, 0)", "i.id = NEW.id"),
+    "revision": (
+        "itembank_revision",
+        "UPDATE OF stem, options, rationale, stimulus_text",
+        "TRUE",
+        "i.id = NEW.item_id",
     ),
-    "revision": ("itembank_revision", "UPDATE OF stem, options, rationale", "TRUE", "i.id = NEW.item_id"),
-    "stimulus": ("itembank_stimulus", "UPDATE OF text", "NEW.text <> OLD.text", "i.stimulus_id = NEW.id"),
 }
-_SOURCE = """itembank_item i LEFT JOIN itembank_revision r ON r.id = i.latest_id
-    LEFT JOIN itembank_stimulus s ON s.id = i.stimulus_id"""
-_NOTES = "coalesce(r.rationale, '') || ' ' || coalesce(s.text, '')"
+_SOURCE = "itembank_item i JOIN itembank_revision r ON r.id = i.latest_id"
+_NOTES = "r.rationale || ' ' || r.stimulus_text"
 
 
 def before_migrations(plan: list[Any], **signal: Any) -> None:

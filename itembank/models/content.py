@@ -4,6 +4,7 @@ from itembank.models.banks import Bank
 from itembank.models.base import CODE_LENGTH, BankRecord, unique
 
 CONTENT_TREE = "content"
+NAME_LENGTH = 200
 
 
 class ContentCode(BankRecord):
@@ -12,7 +13,7 @@ class ContentCode(BankRecord):
     bank = models.ForeignKey(Bank, models.PROTECT, related_name="content_codes")
     tree = models.CharField(max_length=CODE_LENGTH, default=CONTENT_TREE)
     code = models.CharField(max_length=CODE_LENGTH)
-    name = models.CharField(max_length=200, blank=True)
+    name = models.CharField(max_length=NAME_LENGTH, blank=True)
     parent = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="children")
 
     class Meta:

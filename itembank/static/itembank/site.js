@@ -10,6 +10,12 @@
     for (const menu of document.querySelectorAll(".ib-dropdown[open]")) menu.open = menu.contains(target);
   });
 
+  for (const all of document.querySelectorAll("[data-tick-all]")) {
+    all.addEventListener("change", () => {
+      for (const box of document.getElementsByName(all.dataset.tickAll)) box.checked = all.checked;
+    });
+  }
+
   // Follows an unfinished run, and reloads its page when it ends.
   async function follow(panel) {
     const reply = await fetch(panel.dataset.progress).catch(() => null);

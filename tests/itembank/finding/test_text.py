@@ -44,15 +44,12 @@ def test_words_phrases_beginnings_exclusions_and_codes(items):
         search(items, "a " * 200)
 
 
-def test_the_index_follows_drafts_new_revisions_and_stimuli(bank, items):
+def test_the_index_follows_drafts_and_new_revisions(items):
     Revision.objects.filter(item__code="S-1").update(stem="Raise the rails")
     item = items.get(code="PH-001")
-    item.latest = Revision.objects.create(item=item, number=2, stem="Sodium")
-    item.stimulus = bank.stimuli.create(code="case", text="A toddler")
-    update_rows(Item, [item], ["latest", "stimulus"])
+    item.latest = Revision.objects.create(item=item, number=2, stem="Sodium", stimulus_text="A toddler")
+    update_rows(Item, [item], ["latest"])
     assert [found(items, word) for word in ("nurse", "rails", "sodium toddler")] == [[], ["S-1"], ["PH-001"]]
-    bank.stimuli.update(text="An adult")
-    assert [found(items, word) for word in ("toddler", "adult")] == [[], ["PH-001"]]
 
 
 def test_items_that_share_words_come_best_first_and_only_from_those_given(items):
