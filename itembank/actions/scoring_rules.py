@@ -23,6 +23,10 @@ def correct_key(
         new_keys = [item_type.read_key(revision, text) for text in keys]
     except Refusal as refusal:
         raise Refusal(f"{' or '.join(keys)} cannot be the key of {revision.item}: {refusal}.") from None
+    for text, key in zip(keys, new_keys, strict=True):
+        highest = item_type.max_score(Revision(key=key))
+        if revision.max_score not in (None, highest):
+            raise Refusal(f"The key {text} scores up to {highest}, but {revision.item} is out of {revision.max_score}.")
     fits, needs = {
         Remedy.REKEY: (len(keys) == 1, "one key"),
         Remedy.SEVERAL_KEYS: (len(keys) > 1, "two keys or more"),

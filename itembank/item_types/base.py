@@ -9,8 +9,6 @@ from itembank.models import Revision
 Key = dict[str, Any]
 MAX_SCORE = 100
 MAX_OPTIONS = 26
-# Where a drop-down list or an answer box stands in a stem: [[1]].
-GAP = re.compile(r"\[\[([1-9][0-9]?)\]\]")
 
 
 class ItemType(ABC):
@@ -59,7 +57,7 @@ class ItemType(ABC):
 
     def settle(self, revision: Revision) -> None:
         """Fill in what follows from an unsaved revision's options and key."""
-        revision.max_score = self.max_score(revision)
+        revision.max_score = max(self.max_score(revision) or 0, 0) or None
 
     def interaction(self, revision: Revision) -> dict[str, Any]:
         """What a candidate may know of how to answer. Each `text` is Markdown."""

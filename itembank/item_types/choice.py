@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from itembank.errors import Refusal
-from itembank.item_types.base import GAP, MAX_OPTIONS, Key
+from itembank.item_types.base import MAX_OPTIONS, Key
 from itembank.item_types.selected import Selected
 from itembank.models import Revision
+from itembank.rendering.markdown import gaps
 
 
 class MultipleResponse(Selected):
@@ -79,7 +80,7 @@ class InlineChoice(Selected):
         return super().arrange(revision, picks)
 
     def option_faults(self, revision: Revision) -> Iterator[str]:
-        in_stem = Counter(GAP.findall(revision.stem))
+        in_stem = Counter(gaps(revision.stem))
         counts = Counter(option.get("gap", "") for option in revision.options)
         if not in_stem and not counts:
             yield "Put a gap in the question, such as [[1]]."

@@ -8,8 +8,9 @@ from decimal import Context, Decimal
 from typing import Any
 
 from itembank.errors import Refusal
-from itembank.item_types.base import GAP, ItemType, Key, one_text
+from itembank.item_types.base import ItemType, Key, one_text
 from itembank.models import Revision
+from itembank.rendering.markdown import gaps
 
 Answer = dict[str, Any]
 MAX_ENTRY_LENGTH = 200
@@ -63,7 +64,7 @@ class Entry(ItemType):
         return "|".join(map(written, key.get("answers", [])))
 
     def answer_faults(self, revision: Revision) -> Iterator[str]:
-        if len(GAP.findall(revision.stem)) > 1:
+        if len(gaps(revision.stem)) > 1:
             yield "The question can have one gap only."
         if not revision.key.get("answers"):
             yield "Give the right answer."

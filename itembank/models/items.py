@@ -57,7 +57,10 @@ class Item(BankRecord):
             unique("bank", "code", name="item_code_once_in_bank"),
             one_of("status", ItemStatus, "known_item_status"),
         ]
-        indexes = [models.Index(fields=["bank"], condition=~models.Q(blocked_reason=""), name="blocked_items")]
+        indexes = [
+            models.Index(fields=["bank"], condition=~models.Q(blocked_reason=""), name="blocked_items"),
+            models.Index(fields=["bank", "content", "status"], name="items_by_content_and_status"),
+        ]
 
     def __str__(self) -> str:
         return self.code

@@ -7,17 +7,11 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from itembank.item_types import ITEM_TYPES
-from itembank.item_types.base import GAP
 from itembank.item_types.choice import InlineChoice
 from itembank.item_types.entry import MAX_ENTRY_LENGTH, Entry
 from itembank.item_types.score_only import MAX_ESSAY_LENGTH
 from itembank.models import Revision
 from itembank.rendering.markdown import MediaUrl, plain_text, render_markdown, render_phrase
-
-# Stands for a gap while the stem is rendered, so that an escaped one or one in a formula stays text.
-_MARK = "\ue000"
-_TYPED_GAP = re.compile(rf"(?<!\\){GAP.pattern}")
-_MARKED_GAP = re.compile(rf"<math.*?</math>|<[^>]*>|{_MARK}([0-9]+){_MARK}", re.DOTALL)
 
 
 def candidate_json(revision: Revision, media_url: MediaUrl, *, name: str = "item") -> dict[str, Any]:
@@ -46,19 +40,9 @@ def _parts(revision: Revision, media_url: MediaUrl) -> dict[str, Any]:
     return {
         "type": item_type.name,
         "stimulus": render_markdown(revision.stimulus_text, media_url),
-        "stem": _with_gaps(revision.stem, media_url) if has_gaps else render_markdown(revision.stem, media_url),
+        "stem": render_markdown(revision.stem, media_url, with_gaps=has_gaps),
         **interaction,
     }
-
-
-def _with_gaps(stem: str, media_url: MediaUrl) -> SafeString:
-    def gap(found: re.Match[str]) -> str:
-        if found[1]:
-            return f'<span data-gap="{found[1]}"></span>'
-        return re.sub(rf"{_MARK}([0-9]+){_MARK}", r"[[\1]]", found[0])
-
-    marked = _TYPED_GAP.sub(rf"{_MARK}\1{_MARK}", stem.replace(_MARK, ""))
-    return mark_safe(_MARKED_GAP.sub(gap, render_markdown(marked, media_url)))
 
 
 def _whole(parts: dict[str, Any], name: str, *, paper: bool) -> SafeString:

@@ -20,8 +20,11 @@ MediaUrl = Callable[[str], str]
 MEDIA_REFERENCE = re.compile(r"media:([0-9a-f]{20}\.[a-z]{3,4})")
 MAX_FORMULA_LENGTH = 2000
 
-_PLAIN_TAG = re.compile(r"</?(sub|sup|u)>|<br ?/?>")
-_HTML = "p br hr em strong s u sub sup code pre blockquote ul ol li h3 h4 h5 h6 table thead tbody tr th td img"
+# Where a drop-down list or an answer box stands in a stem: [[1]].
+_GAP = re.compile(r"\[\[([1-9][0-9]?)\]\]")
+_PLAIN_TAG = re.compile(r"</?(sub|sup|u)>")
+_LINE_BREAK = re.compile(r"<br ?/?>")
+_HTML = "p br hr em strong s u sub sup code pre blockquote ul ol li h3 h4 h5 h6 table thead tbody tr th td img span"
 _MATHML = (
     "math mrow mi mn mo ms mtext mspace mfrac msqrt mroot msub msup msubsup munder mover munderover mmultiscripts "
     "mprescripts none mtable mtr mtd mstyle mpadded mphantom menclose merror"
@@ -32,14 +35,15 @@ _MATHML_ATTRIBUTES = (
 )
 _CLEANER = nh3.Cleaner(
     tags={*_HTML.split(), *_MATHML.split()},
-    attributes={"img": {"src", "alt"}, "ol": {"start"}, "th": {"align"}, "td": {"align"}}
+    attributes={"img": {"src", "alt"}, "span": {"data-gap"}, "ol": {"start"}, "th": {"align"}, "td": {"align"}}
     | {tag: set(_MATHML_ATTRIBUTES.split()) for tag in _MATHML.split()},
     url_schemes={"http", "https", "data"},
 )
 
 
-def render_markdown(text: str, media_url: MediaUrl) -> SafeString:
-    return mark_safe(_CLEANER.clean(_MARKDOWN.render(text, {"media_url": media_url})))
+def render_markdown(text: str, media_url: MediaUrl, *, with_gaps: bool = False) -> SafeString:
+    """`with_gaps` makes an empty <span data-gap="1"> of each [[1]]."""
+    return mark_safe(_CLEANER.clean(_MARKDOWN.render(text, {"media_url": media_url, "with_gaps": with_gaps})))
 
 
 def render_phrase(text: str, media_url: MediaUrl) -> SafeString:
@@ -71,6 +75,11 @@ def tokens(text: str) -> Iterator[Token]:
     for block in _MARKDOWN.parse(text):
         yield block
         yield from block.children or ()
+
+
+def gaps(text: str) -> list[str]:
+    """The number of each gap, leaving out any that is escaped or inside a formula."""
+    return [token.content.strip("[]") for token in tokens(text) if token.type == "gap"] if "[[" in text else []
 
 
 def media_names(texts: Iterable[str]) -> set[str]:
@@ -131,22 +140,29 @@ def _heading(_: Any, found: Sequence[Token], index: int, *__: Any) -> str:
     return f"<{'/' * (token.nesting < 0)}h{min(int(token.tag[1]) + 2, 6)}>"
 
 
-def _plain_tag(state: StateInline, silent: bool) -> bool:
-    tag = _PLAIN_TAG.match(state.src, state.pos, state.posMax)
-    if tag:
-        if not silent:
-            state.push("hardbreak" if tag[0].startswith("<br") else "html_inline", "", 0).content = tag[0]
-        state.pos = tag.end()
-    return bool(tag)
+def _gap(_: Any, found: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
+    typed = found[index].content
+    return f'<span data-gap="{typed.strip("[]")}"></span>' if env.get("with_gaps") else typed
+
+
+def _read_mark(state: StateInline, silent: bool) -> bool:
+    for kind, pattern in (("gap", _GAP), ("html_inline", _PLAIN_TAG), ("hardbreak", _LINE_BREAK)):
+        if mark := pattern.match(state.src, state.pos, state.posMax):
+            if not silent:
+                state.push(kind, "", 0).content = mark[0]
+            state.pos = mark.end()
+            return True
+    return False
 
 
 # A candidate has nowhere to follow a link to. Indented text is more often pasted prose than code.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20})
 _MARKDOWN.disable(["link", "autolink", "reference", "code"])
 _MARKDOWN.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
-_MARKDOWN.inline.ruler.before("html_inline", "plain_tag", _plain_tag)
+_MARKDOWN.inline.ruler.before("html_inline", "mark", _read_mark)
 for _rule, _names in (
     (_formula, ("math_inline", "math_inline_double", "math_block")),
+    (_gap, ("gap",)),
     (_image, ("image",)),
     (_cell, ("th_open", "td_open")),
     (_heading, ("heading_open", "heading_close")),

@@ -1,6 +1,6 @@
 """Writing an item: its drafts, its details, its passage, its images and its variants."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
@@ -17,14 +17,8 @@ from itembank.models.base import CODE_LENGTH
 from itembank.models.items import WORDING
 from itembank.models.media import Media
 from itembank.rendering.images import clean_image, store_image
-from itembank.review.submitting import under_review
+from itembank.review.submitting import may_submit, under_review
 from itembank.writing.changes import fresh_generation
-
-
-def may_write(actor: Actor, item: Item) -> bool:
-    if actor.can(Permission.EDIT_ITEMS, item.bank):
-        return True
-    return actor.can(Permission.WRITE_ITEMS, item.bank) and item.revisions.filter(author=actor.user).exists()
 
 
 def may_classify(actor: Actor, item: Item) -> bool:
@@ -53,7 +47,7 @@ def take_up(actor: Actor, item: Item) -> None:
 
 
 def require_writer(actor: Actor, item: Item) -> None:
-    if not may_write(actor, item):
+    if not may_submit(actor, item):
         raise Forbidden(f"{actor.name} may not edit {item}.")
 
 
@@ -83,7 +77,7 @@ def create_item(
 def save_draft(actor: Actor, item: Item, wording: Revision) -> Revision:
     """Make the item's draft read as `wording` does, with its decision in `change`.
 
-    A submitted revision is never touched, and nor is another person's draft: either is followed by a new one.
+    A revision that is submitted, calibrated or another person's draft is never touched: a new one follows it.
     """
     words, change = _wording(wording), wording.change
     take_up(actor, item)
@@ -91,7 +85,7 @@ def save_draft(actor: Actor, item: Item, wording: Revision) -> Revision:
     assert latest is not None
     if words == _wording(latest) and change == ("" if latest.submitted else latest.change):
         return latest
-    if not latest.submitted and latest.author == actor.user:
+    if not latest.submitted and latest.author == actor.user and not latest.parameter_versions.exists():
         item.revisions.filter(pk=latest.pk).update(change=change, **words)
         latest.refresh_from_db()
         return latest
@@ -161,7 +155,7 @@ def checked_code(rows: QuerySet[Any], code: str) -> str:
 
 
 def free_code(rows: QuerySet[Any], pattern: str, after: int) -> str:
-    codes: Iterable[str] = map(pattern.format, count(after + 1))
+    codes = map(pattern.format, count(after + 1))
     return next(code for code in codes if not rows.filter(code=code).exists())
 
 

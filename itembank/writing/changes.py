@@ -53,7 +53,7 @@ def draft_faults(draft: Revision) -> list[str]:
     if (names := media_names(draft.texts)) and draft.item.bank.media.filter(name__in=names).count() < len(names):
         faults.append("An image is not in this bank. Remove it, and upload it again.")
     in_use = baseline(draft.item)
-    if in_use and not draft.change and not changes_of_substance(in_use, draft):
+    if in_use and in_use != draft and not draft.change and not changes_of_substance(in_use, draft):
         faults.append("Say whether the change is editorial or of substance.")
     return faults
 
@@ -64,7 +64,7 @@ def settle_generation(draft: Revision) -> None:
     Until then it has one of its own, so that no calibration can give it parameters while it may still change.
     """
     in_use = baseline(draft.item)
-    if in_use is None:
+    if in_use is None or in_use == draft:
         return
     if draft.change == Change.EDITORIAL and not changes_of_substance(in_use, draft):
         draft.generation = in_use.generation

@@ -26,6 +26,7 @@ from itembank.rendering.images import image_response
 from itembank.rendering.markdown import media_names
 from itembank.reports.description import Link, Table, Text
 from itembank.review.assignments import attach, own_assignments
+from itembank.review.submitting import may_submit
 from itembank.visibility import visible_items
 from itembank.writing import actions
 from itembank.writing.answers import Answer, Row
@@ -159,7 +160,7 @@ def item_image(request: HttpRequest, pk: int, name: str) -> FileResponse:
 
 
 def item_buttons(request: HttpRequest, item: Item) -> Iterator[Button]:
-    if item.latest and actions.may_write(Actor.of(request), item):
+    if item.latest and may_submit(Actor.of(request), item):
         if not actions.why_closed(item):
             yield Button("Edit", reverse("admin:edit_item", args=[item.pk]))
         if item.latest.stem:

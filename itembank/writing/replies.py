@@ -83,7 +83,7 @@ def state_of(actor: Actor, item: Item) -> Reply:
     draft, media, in_use = item.latest, site_media(item), baseline(item)
     assert draft is not None
     names = ("edit_item", "save_item", "try_item", "similar_items", "submit_item", "discard_draft")
-    is_changed = in_use is not None and not draft.submitted
+    is_changed = in_use != draft and not draft.submitted
     return {
         "sheet": sheet_of(actor, item),
         "urls": {name: reverse(f"admin:{name}", args=[item.pk]) for name in names} | {"item": page_url(item)},

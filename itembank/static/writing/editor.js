@@ -94,6 +94,8 @@ const saver = new Saver(fields, state, { show, report, settle, hasText });
 byId("passage").open = Boolean(state.sheet.stimulus || state.sheet.stimulus_text);
 if (saver.isNew) showPassage(state);
 else show(state);
+// The theme keeps the page hidden until it has loaded, so `autofocus` would do nothing.
+if (saver.isNew) window.addEventListener("load", () => requestAnimationFrame(() => byId("stem").focus()));
 
 // A code or an attribute is saved when it is finished, so that the audit trail does not hold each letter of it.
 function edited({ type, target }) {
