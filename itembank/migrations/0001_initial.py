@@ -266,6 +266,18 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='administrations', to='itembank.pool'),
         ),
         migrations.CreateModel(
+            name='PoolCatalogue',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('records', models.JSONField()),
+                ('enemies', models.JSONField()),
+                ('pool', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='catalogue', to='itembank.pool')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Review',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -474,6 +486,21 @@ class Migration(migrations.Migration):
             model_name='form',
             name='run',
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='%(class)ss', to='itembank.run'),
+        ),
+        migrations.CreateModel(
+            name='ExposureParameters',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('control', models.JSONField()),
+                ('admission', models.JSONField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('pool', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='exposure_versions', to='itembank.pool')),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='exposure_versions', to='itembank.run')),
+            ],
+            options={
+                'verbose_name_plural': 'exposure parameters',
+            },
         ),
         migrations.CreateModel(
             name='ConversionTable',
@@ -804,6 +831,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='form',
             constraint=models.UniqueConstraint(fields=('bank', 'code'), name='form_code_once_in_bank'),
+        ),
+        migrations.AddConstraint(
+            model_name='exposureparameters',
+            constraint=models.UniqueConstraint(fields=('pool', 'number'), name='exposure_number_once'),
         ),
         migrations.AddConstraint(
             model_name='conversiontable',
