@@ -21,7 +21,9 @@ from itembank.reports.description import Report
 from itembank.runs.kinds import Job, Outcome, Runner, Scope
 
 MOST_EXPOSED = 10
+UNUSED_LISTED = 500
 _NOTABLE_SHARE_BEYOND_GRID = 0.05
+_NOTABLE_EXCESS = 1.1
 
 
 class StudyRunner(Runner[StudySettings]):
@@ -47,12 +49,12 @@ class StudyRunner(Runner[StudySettings]):
             seed=job.settings.seed,
             progress=job.progress,
         )
-        status = link_status(job.bank, {code for standing in standings.values() for code in standing.areas})
+        status = link_status(job.bank, {code for pool in packed.values() for code in pool.codes_in_use})
         result = {**asdict(study), "rules_version": version, "sittings": sittings, "link_status": status}
         result["judged_range"] = weights.theta[weights.central][[0, -1]]
         for pool, found in zip(pools, result["pools"], strict=True):
             standing = standings[pool.code]
-            found["exposure"] = _take_exposure(found, packed[pool.code].items.codes)
+            found["exposure"] = _take_exposure(found, packed[pool.code])
             found["evidence_hash"], found["withdrawn"] = standing.evidence_hash, standing.withdrawn
             found["outside_blueprint"] = packed[pool.code].outside_blueprint
             found["sources"] = parameter_sources(pool)
@@ -84,13 +86,15 @@ def _find_pools(job: Job[StudySettings]) -> tuple[Exam, list[Pool]]:
     return exam, pools
 
 
-def _take_exposure(found: dict[str, Any], codes: tuple[str, ...]) -> dict[str, Any]:
+def _take_exposure(found: dict[str, Any], pool: "engine.Pool") -> dict[str, Any]:
     """Replace the rate of every item, which would make the stored run large, with a summary."""
     rates, _, _ = (found[key].pop("exposure") for key in ("marginal", "normal_marginal", "rerun_marginal"))
+    rates, codes = rates[pool.in_use], pool.codes_in_use
     order = np.argsort(-rates, kind="stable")
     ranks = np.unique(np.linspace(0, len(order) - 1, min(len(order), 200)).astype(int))
     return {
         "unused": np.count_nonzero(rates == 0),
+        "unused_items": sorted(code for code, rate in zip(codes, rates, strict=True) if rate == 0)[:UNUSED_LISTED],
         "most_exposed": [(codes[item], rates[item]) for item in order[:MOST_EXPOSED]],
         "ranks": ranks + 1,
         "rates": rates[order[ranks]],
@@ -107,6 +111,14 @@ def _warnings(result: dict[str, Any]) -> Iterator[str]:
             "had newer parameters approved after it was frozen": sum(s["superseded"] for s in pool["sources"]),
         }
         yield from (f"In {pool['name']}, {count:,} of the items {what}." for what, count in counts.items() if count)
+        for name, share in pool["marginal"]["gave_way_share"].items():
+            yield f"In {pool['name']}, the {name} gave way in {share:.2%} of tests."
+        control, highest = result["rules"]["exposure"], pool["marginal"]["highest_exposure"]
+        if control and highest > control["max_rate"] * _NOTABLE_EXCESS:
+            yield (
+                f"In {pool['name']}, an item's exposure is {highest:.3f}, above the limit of {control['max_rate']:g}. "
+                "Find the pool's exposure parameters again."
+            )
 
 
 def _pool_summary(pool: dict[str, Any]) -> dict[str, Any]:
@@ -120,6 +132,7 @@ def _pool_summary(pool: dict[str, Any]) -> dict[str, Any]:
         "normal_weights": numbers(pool["normal_marginal"]),
         "items": pool["stock"]["items"],
         "unused_items": pool["exposure"]["unused"],
+        "level_shares": pool["marginal"]["level_share"],
         "content_shares": pool["shares"],
         "faults": pool["faults"],
         "evidence_hash": pool["evidence_hash"],

@@ -6,7 +6,7 @@ from analysis.irt.compiled import kernel
 from itembank.errors import Refusal
 
 # Each purpose has a stream of its own, so that adding one never moves the draws of another.
-RANK, TWIN, ANSWER = 0, 1, 2
+RANK, TWIN, ANSWER, ADMISSION, LEAK, PRETEST = range(6)
 
 _INCREMENT = np.uint64(0x9E3779B97F4A7C15)
 

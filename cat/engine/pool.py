@@ -1,134 +1,215 @@
-"""Packs a pool's items under an exam's rules into the tables that the step reads.
-
-Every table comes from `Items`, so the step holds no response model of its own.
-"""
+"""Packs a pool's items under an exam's rules."""
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
-from analysis.irt.arrays import Floats, Integers
+from analysis.assembly.catalogue import Catalogue
+from analysis.irt.arrays import Flags, Floats, Integers
 from analysis.irt.items import Items
+from cat.engine import tables
 from cat.engine.limits import check_items
-from cat.engine.rules import THETA_LIMIT, Rules
-from cat.engine.stop_rules import ConfidenceStop, ErrorStop
-from cat.engine.state import EAP, ML, OWEN_ML, SLICES_PER_CELL, TERMS, Plan
+from cat.engine.plan import (
+    BY_MERIT,
+    BY_RANKING,
+    BY_SHELF,
+    ENDINGS,
+    ESTIMATORS,
+    GOING_ON,
+    SELECTIONS,
+    SETTINGS,
+    STOP,
+    Order,
+    Plan,
+    Ties,
+)
+from cat.engine.rules import Rules
+from cat.engine.sections import MAX_LENGTH
+from cat.engine.stop_rules import LengthStop, RatioStop, parts
+from cat.engine.ties import counted_groups, covered_by, pack_ties
 from itembank.errors import Refusal
 
-_MAX_CELLS = 64
-_MAX_NODES = 1024
-_CHEBYSHEV_POINTS = np.polynomial.chebyshev.chebpts1(TERMS) / 2
-_VALUES_TO_COEFFICIENTS = np.linalg.inv(np.vander(_CHEBYSHEV_POINTS, increasing=True))
+# For each item's code, the chance in each band of ability that exposure control lets it be given.
+Admission = Mapping[str, Sequence[float]]
 
 
 class Pool:
     """Items ready to be given under `rules`. `content` names each item's content area.
 
+    `attributes` are rows with a column `item`, for the rules' constraints; their `stimulus` names an item's set. A test
+    holds one of each group of `enemies` at most. `pretest` are the codes of unscored items, and `admission` holds
+    Sympson-Hetter parameters, without which the rules' exposure control holds nothing back.
+
     Where the rules set content shares, `items` leaves out those in any other area, as they can never be given.
     The order in which items are passed makes no difference to any test.
     """
 
-    def __init__(self, items: Items, rules: Rules, content: Sequence[str] | None = None) -> None:
+    def __init__(
+        self,
+        items: Items,
+        rules: Rules,
+        content: Sequence[str] | None = None,
+        *,
+        attributes: Iterable[Mapping[str, Any]] = (),
+        enemies: Iterable[Sequence[str]] = (),
+        pretest: Iterable[str] = (),
+        admission: Admission | None = None,
+    ) -> None:
         labels = [""] * len(items) if content is None else list(content)
         if len(labels) != len(items):
             raise Refusal(f"There are {len(items):,} items but {len(labels):,} content areas.")
         check_items(items)
-        self.rules = rules
+        self.rules, self.pretest = rules, tuple(sorted(set(pretest) - set(items.codes)))
+        self.enemies = [tuple(group) for group in enemies]
+        self._source = items, labels, list(attributes)
         self.area_names = tuple(rules.content) or ("",)
         numbers = {name: number for number, name in enumerate(rules.content)}
         areas = np.array([numbers.get(label, -1) if numbers else 0 for label in labels])
-        order = np.lexsort((items.codes, items.c, items.a, items.b, areas))
+        shapes = np.column_stack([areas, items.difficulty, items.a, *items.curves])
+        order = np.lexsort((items.codes, *shapes.T[::-1]))
         order = order[areas[order] >= 0]
         self.items = items.select(order.tolist())
         self.content = tuple(labels[position] for position in order)
         self.outside_blueprint = len(items) - len(order)
-        self.plan = _plan(self.items, areas[order], rules)
+
+        records = {row.get("item"): row for row in self._source[2]}
+        coded = zip(self.items.codes, self.content, strict=True)
+        rows = ({"item": code, "content": area} | dict(records.get(code, {})) for code, area in coded)
+        self.catalogue = Catalogue(self.items, rows, enemies=self.enemies)
+        self.groups = list(counted_groups(rules, self.catalogue))
+        self.in_use: Flags = np.ones(len(self.items), bool)
+        for constraint in rules.blueprint.of_type("exclude"):
+            self.in_use &= ~covered_by(constraint, self.catalogue)
+        self.withdrawn: frozenset[str] = frozenset()
+        ties = pack_ties(self.catalogue, rules, [] if rules.shadow else self.groups)
+        self.plan = _plan(self.items, shapes[order], ties, rules)
+        self.plan = self.plan._replace(admission=self._admission_table(admission))
+
+    def without(self, codes: Iterable[str]) -> Self:
+        """This pool with some items withdrawn. It shares the packed tables, so it is made at once."""
+        pool = copy(self)
+        pool.withdrawn = self.withdrawn.union(codes)
+        pool.in_use = self.in_use & ~self.mask(pool.withdrawn)
+        return pool
+
+    def admitting(self, admission: Admission | Floats | None) -> Self:
+        """This pool with other Sympson-Hetter parameters: by code, or as bands x `items`."""
+        pool = copy(self)
+        pool.plan = self.plan._replace(admission=self._admission_table(admission))
+        return pool
+
+    def under(self, rules: Rules) -> Self:
+        """The same items under other rules. Sympson-Hetter parameters hold for one set of rules, and are left out."""
+        items, labels, attributes = self._source
+        pool = type(self)(items, rules, labels, attributes=attributes, enemies=self.enemies, pretest=self.pretest)
+        return pool.without(self.withdrawn)
+
+    @property
+    def codes_in_use(self) -> list[str]:
+        return self.catalogue.codes_of(self.in_use)
+
+    def mask(self, codes: Iterable[str]) -> Flags:
+        """Which of `items` have these codes."""
+        found, positions = np.zeros(len(self.items), bool), self.items.positions
+        found[[positions[code] for code in codes if code in positions]] = True
+        return found
+
+    @cached_property
+    def enemies_of(self) -> dict[str, set[str]]:
+        """For pretest items too."""
+        found: dict[str, set[str]] = {}
+        for group in self.enemies:
+            for code in group:
+                found.setdefault(code, set()).update(other for other in group if other != code)
+        return found
+
+    def _admission_table(self, admission: Admission | Floats | None) -> Floats:
+        if admission is None or self.rules.exposure is None:
+            return np.empty((0, len(self.items)))
+        bands = len(self.rules.exposure.bands) + 1
+        if isinstance(admission, Mapping):
+            if any(len(chances) != bands for chances in admission.values()):
+                raise Refusal(f"Exposure parameters need a value for each of the rules' {bands} bands.")
+            admission = np.array([admission.get(code, [1.0] * bands) for code in self.items.codes]).T
+        return np.ascontiguousarray(admission, dtype=float).reshape(bands, len(self.items))
 
 
-def _plan(items: Items, areas: Integers, rules: Rules) -> Plan:
-    a, b, c = items.a, items.b, items.c
+def _plan(items: Items, shapes: Floats, ties: Ties, rules: Rules) -> Plan:
+    """`shapes` has a row for each item that starts with its area, and is equal for twins."""
     shares = np.array(list(rules.content.values()) or [1.0])
-    area_starts = np.searchsorted(areas, np.arange(len(shares) + 1)).astype(np.int32)
-    is_rasch, has_guessing = bool((a == a[:1]).all() and not c.any()), bool(c.any())
-    low, high = _range(rules)
-    # Over a cell no wider than 1 / slope, the polynomials are right to about nine digits.
-    cells = min(math.ceil((high - low) * np.abs(a).max(initial=1.0)), _MAX_CELLS)
-    edges = np.linspace(low, high, cells + 1)
-    ranking, ceilings = _rank(items, area_starts, edges[:1] if is_rasch else edges)
-    nodes = _nodes(items, rules) if rules.estimator == "eap" or has_guessing else np.empty(0)
-    spread = rules.prior.sd if rules.estimator == "eap" else math.inf
+    area_starts = np.searchsorted(shapes[:, 0], np.arange(len(shares) + 1)).astype(np.int32)
+    has_guessing, is_binary = bool(items.curves.guessing.any()), bool((items.curves.categories == 2).all())
+    search = BY_SHELF if is_binary and not has_guessing and (items.a == items.a[:1]).all() else BY_RANKING
+    search = search if rules.selection.rule in ("information", "cut") else BY_MERIT
+    keeps_weights = rules.estimator == "eap" or has_guessing or rules.selection.rule == "posterior"
+    needs_nodes = keeps_weights or (rules.estimator == "owen-ml" and not is_binary)
+    edges, nodes = (
+        tables.cell_edges(items, rules),
+        tables.quadrature_nodes(items, rules) if needs_nodes else np.empty(0),
+    )
+    has_ratio = any(isinstance(part, RatioStop) for stop in rules.stop for part in parts(stop))
+    limit, has_sets = rules.time_limit, bool((ties.stimulus >= 0).any())
+    settings = {
+        "cut": rules.cut,
+        "low": edges[0],
+        "high": edges[-1],
+        "cells_per_unit": 1 / (edges[1] - edges[0]),
+        "selection_value": next((value for name, value in rules.selection if name != "rule"), 0),
+        "cells": len(edges) - 1,
+        "estimator": ESTIMATORS.index(rules.estimator),
+        "selection": SELECTIONS.index(rules.selection.rule),
+        "search": search,
+        "min_items": rules.shortest,
+        "max_items": rules.max_items,
+        "staged_items": rules.min_items or rules.max_items,
+        "randomesque": rules.randomesque,
+        "set_min": 1 if rules.shadow or not has_sets else rules.sets.min,
+        "set_max": rules.sets.max,
+        "passing_streak": 1 if limit is None else MAX_LENGTH + 1 if limit.rule == "fail" else limit.last or 1,
+        "has_guessing": has_guessing,
+        "keeps_weights": keeps_weights,
+        "has_ties": len(ties.lists) or len(ties.groups),
+        "has_bars": has_sets or len(ties.groups) or rules.exposure is not None,
+        "is_shadow": rules.shadow,
+    }
+    order = Order(
+        shares / shares.sum(),
+        area_starts,
+        _twins(shapes),
+        *tables.rank_by_information(items, area_starts, edges if search == BY_RANKING else edges[:1]),
+        tables.merit_terms(items, rules, area_starts, edges, nodes),
+    )
     return Plan(
-        estimator={"owen-ml": OWEN_ML, "eap": EAP, "ml": ML}[rules.estimator],
-        cut=float(rules.cut),
-        min_items=rules.shortest,
-        max_items=rules.max_items,
-        randomesque=rules.randomesque,
-        stop_z=min((float(stop.z) for stop in rules.stop if isinstance(stop, ConfidenceStop)), default=math.inf),
-        stop_se=max((float(stop.se) for stop in rules.stop if isinstance(stop, ErrorStop)), default=-1.0),
-        prior_mean=float(rules.prior.mean),
-        prior_sd=float(rules.prior.sd),
-        is_rasch=is_rasch,
-        has_guessing=has_guessing,
-        low=low,
-        high=high,
-        cells_per_unit=cells / (high - low),
-        shares=shares / shares.sum(),
-        area_starts=area_starts,
-        a=a,
-        b=b,
-        c=c,
-        twins=_twins(np.column_stack([areas, a, b, c])),
-        polynomials=_polynomials(items, edges),
-        ranking=ranking,
-        ceilings=ceilings,
-        nodes=nodes,
-        prior_weights=np.exp(-0.5 * ((nodes - rules.prior.mean) / spread) ** 2),
-        likelihoods=np.ascontiguousarray(items.probabilities(nodes).transpose(1, 2, 0)),
+        settings=np.array([tuple(settings[name] for name in SETTINGS.names or ())], SETTINGS)[0],
+        tables=tables.pack_tables(items, edges, nodes, with_extra=has_ratio or rules.estimator == "wle"),
+        order=order,
+        ties=ties,
+        cuts=np.array(rules.cuts, dtype=float),
+        stops=_stops(rules),
+        bands=np.array(rules.exposure.bands if rules.exposure else [], dtype=float),
+        admission=np.empty((0, len(items))),
     )
 
 
-def _range(rules: Rules) -> tuple[float, float]:
-    if rules.estimator != "eap":
-        return -THETA_LIMIT, THETA_LIMIT
-    reach = 6 * min(rules.prior.sd, 2.0)
-    return min(rules.prior.mean - reach, -6.0), max(rules.prior.mean + reach, 6.0)
-
-
-def _nodes(items: Items, rules: Rules) -> Floats:
-    """Equally spaced points, no further apart than the narrowest posterior's standard deviation."""
-    low, high = _range(rules)
-    information = np.sort(items.information(np.linspace(low, high, 25)), axis=1)[:, -rules.max_items :]
-    precision = information.sum(axis=1).max() + rules.prior.sd**-2
-    wanted = (high - low) * max(math.sqrt(precision), np.abs(items.a).max(initial=5.0))
-    return np.linspace(low, high, min(32 * math.ceil(wanted / 32), _MAX_NODES))
-
-
-def _polynomials(items: Items, edges: Floats) -> Floats:
-    table = np.empty((len(edges) - 1, len(items), 2, 2 * TERMS))
-    for cell, (lower, upper) in enumerate(pairwise(edges)):
-        theta = (lower + upper) / 2 + (upper - lower) * _CHEBYSHEV_POINTS
-        table[cell, ..., :TERMS] = np.einsum("ct,tik->ikc", _VALUES_TO_COEFFICIENTS, items.terms(theta)[1])
-        table[cell, ..., TERMS:] = np.einsum("ct,ti->ic", _VALUES_TO_COEFFICIENTS, items.information(theta))[:, None]
-    return table
-
-
-def _rank(items: Items, area_starts: Integers, edges: Floats) -> tuple[Integers, Floats]:
-    shape = ((len(edges) - 1) * SLICES_PER_CELL, len(items))
-    ranking, ceilings, slopes = np.empty(shape, np.int32), np.empty(shape), items.a
-    for cell, (lower, upper) in enumerate(pairwise(edges)):
-        rows = slice(cell * SLICES_PER_CELL, (cell + 1) * SLICES_PER_CELL)
-        ends = items.information(np.linspace(lower, upper, SLICES_PER_CELL + 1))
-        # The logarithm of information bends by less than slope^2, which limits its rise between two ends.
-        rise = np.exp((slopes * (upper - lower) / SLICES_PER_CELL) ** 2 / 8 + 1e-6)
-        highest = np.maximum(ends[:-1], ends[1:]) * rise
-        for start, end in pairwise(area_starts):
-            ranking[rows, start:end] = start + np.argsort(-highest[:, start:end], axis=1, kind="stable")
-        ceilings[rows] = np.take_along_axis(highest, ranking[rows], axis=1)
-    return ranking, ceilings
+def _stops(rules: Rules) -> np.ndarray:
+    rows = []
+    for stop in rules.stop:
+        for number, part in enumerate(parts(stop), 1):
+            ending = ENDINGS.index(stop.rule) if number == len(parts(stop)) else GOING_ON
+            if isinstance(part, RatioStop):
+                values = part.delta, math.log((1 - part.beta) / part.alpha), math.log(part.beta / (1 - part.alpha))
+            elif isinstance(part, LengthStop):
+                values = part.items or rules.max_items, 0, 0
+            else:
+                values = part.z if part.rule == "confidence" else part.se, 0, 0
+            rows.append((ENDINGS.index(part.rule), ending, *values))
+    return np.array(rows, STOP)
 
 
 def _twins(rows: Floats) -> Integers:
     starts = np.flatnonzero(np.r_[True, (rows[1:] != rows[:-1]).any(axis=1), True])
-    return np.column_stack([starts[:-1], starts[1:]]).repeat(np.diff(starts), axis=0).astype(np.int32)
+    return np.column_stack([starts[:-1], starts[1:]]).repeat(np.diff(starts), axis=0).astype(np.int32)[: len(rows)]

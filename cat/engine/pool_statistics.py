@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.irt.arrays import Floats, Integers
+from cat.engine.plan import ENDINGS
 from cat.engine.scores import SCORE_EDGES, agreement
+from cat.engine.state import CONSTRAINTS
 from cat.engine.tally import Tally
 
 
@@ -25,6 +27,8 @@ class Conditional:
     pass_rate: Floats
     accuracy: Floats
     consistency: Floats
+    top_exposure: Floats
+    items_used: Integers
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,10 @@ class Marginal:
     interval_share: Floats
     interval_length: Floats
     interval_se: Floats
+    level_share: Floats  # by the number of cuts reached
+    level_accuracy: float
+    ending_share: dict[str, float]
+    gave_way_share: dict[str, float]
 
 
 def conditional(tally: Tally) -> Conditional:
@@ -69,6 +77,8 @@ def conditional(tally: Tally) -> Conditional:
         pass_rate=passing,
         accuracy=np.where(tally.theta >= tally.pool.rules.cut, passing, 1 - passing),
         consistency=agreement(passing, passing),
+        top_exposure=tally.per_test(tally.times_given).max(axis=1, initial=0),
+        items_used=np.count_nonzero(tally.times_given, axis=1),
     )
 
 
@@ -82,6 +92,7 @@ def marginal(tally: Tally, weights: Floats) -> Marginal:
     mean_score, error_variance = weights @ at.mean_estimate, weights @ at.empirical_se**2
     score_variance = weights @ (at.mean_estimate - mean_score) ** 2 + error_variance
     exposure, length, interval_share = mean(tally.times_given), weights @ at.length, mean(tally.interval_tests)
+    true_levels = np.searchsorted(tally.pool.rules.cuts, tally.theta, side="right")
     occupied = np.where(interval_share > 0, interval_share, np.nan)
     return Marginal(
         pass_rate=float(weights @ at.pass_rate),
@@ -100,4 +111,8 @@ def marginal(tally: Tally, weights: Floats) -> Marginal:
         interval_share=interval_share,
         interval_length=mean(tally.interval_lengths) / occupied,
         interval_se=mean(tally.interval_errors) / occupied,
+        level_share=mean(tally.levels),
+        level_accuracy=float(mean(np.take_along_axis(tally.levels, true_levels[:, None], axis=1))[0]),
+        ending_share={name: share for name, share in zip(ENDINGS, mean(tally.endings), strict=True) if name and share},
+        gave_way_share={name: share for name, share in zip(CONSTRAINTS, mean(tally.gave_way), strict=True) if share},
     )

@@ -141,7 +141,9 @@ class Rules(Section):
         try:
             _blueprint(rows)
         except Refusal as refusal:
-            faults = (f"{rows[fault.row or 0].constraint}, {fault.column}: {fault.reason}" for fault in refusal.problems)
+            faults = (
+                f"{rows[fault.row or 0].constraint}, {fault.column}: {fault.reason}" for fault in refusal.problems
+            )
             raise ValueError("; ".join(faults)) from None
         return rows
 
@@ -157,6 +159,10 @@ class Rules(Section):
                 raise ValueError(f"{name} must lie inside {low:g} to {high:g}, as {self.estimator} estimates do")
         if not self.grid.low < self.cut < self.grid.high:
             raise ValueError(f"cut must lie inside the grid, which is {self.grid.low:g} to {self.grid.high:g}")
+        if self.exposure and not all(self.grid.low < edge < self.grid.high for edge in self.exposure.bands):
+            raise ValueError(
+                f"exposure.bands must lie inside the grid, which is {self.grid.low:g} to {self.grid.high:g}"
+            )
         require_rising(self.score_intervals, "score_intervals")
         return self
 

@@ -1,126 +1,164 @@
-"""Chooses the next item: the content area first, then one of its most informative available items.
-
-The busiest loops index with `uint64`, which spares the check for a negative index.
-"""
+"""Chooses the next item: from the open set or the neediest content area, one of the best that are free."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from cat.engine.draws import RANK, TWIN, uniform
-from cat.engine.state import NO_ITEM, SLICES_PER_CELL, TERMS, Plan, State, inner_kernel, locate, polynomial
+from analysis.irt.arrays import Floats
+from cat.engine.bars import bar_by_counts, bar_by_lottery, bar_long_sets, close_set, set_needs
+from cat.engine.draws import RANK, uniform
+from cat.engine.merits import weigh_items
+from cat.engine.plan import (
+    AT_CUT,
+    BY_MERIT,
+    BY_SHELF,
+    MAIN,
+    NO_ITEM,
+    TERMS,
+    Order,
+    Plan,
+    Ties,
+    inner_kernel,
+    locate,
+    polynomial,
+)
+from cat.engine.search import any_twin, search_candidates, search_ranking, search_shelf, take_from_shelf
+from cat.engine.state import COUNT, NEVER, SET, SHARE, State, Stock, Workspace
+
+_SAME_NEED = 1e-9
 
 
 @inner_kernel
 def select_item(plan: Plan, state: State) -> int:
-    now = state.now
-    area = _neediest_area(plan, state)
-    if area < 0:
-        now.ran_out = True
+    """The next item, or `NO_ITEM` if none can be given. How it was chosen goes on the trail."""
+    settings, tables, order, ties = plan.settings, plan.tables, plan.order, plan.ties
+    now, evidence, stock, work = state.now, state.evidence, state.stock, state.work
+    turn = evidence.trail[now.length]
+    turn.gave_way, count = 0, 0
+    if settings.has_bars:
+        if len(plan.admission):
+            bar_by_lottery(plan.bands, plan.admission, now, stock)
+        if not bar_by_counts(ties, stock, state.group_counts, state.is_closed, settings.min_items - now.length):
+            turn.gave_way |= COUNT
+        bar_long_sets(settings, ties, now, stock)
+        if now.open_set >= 0:
+            count = _list_open_set(settings, ties, now, turn, stock, work)
+    turn.continues_set = count > 0
+    area, is_due = _neediest_area(order.shares, stock.areas, now.length)
+    is_quick = is_due and count == 0 and settings.search != BY_MERIT and not settings.is_shadow
+    if is_quick:
+        count = stock.areas[area].supply
+    elif count == 0:
+        count = _list_least_barred(order, turn, stock, work, now.length, area if is_due else -1, settings.is_shadow)
+    if count == 0:
         return NO_ITEM
-    choices = min(plan.randomesque, state.area_supply[area])
-    rank = int(uniform(now.key, RANK, now.length) * choices)
-    item = _take_nearest(plan, state, area, rank) if plan.is_rasch else _find_informative(plan, state, area, rank)
-    state.available[item] = False
-    state.area_supply[area] -= 1
-    state.area_counts[area] += 1
-    state.items[now.length] = item
-    return item
+    turn.choices = choices = min(settings.randomesque, count)
+    turn.rank = rank = int(uniform(now.key, RANK, now.length) * choices)
+    theta = _nearest(plan.cuts, now.theta) if settings.selection == AT_CUT else now.theta
 
-
-@inner_kernel
-def _neediest_area(plan: Plan, state: State) -> int:
-    """The area furthest below its share that still has items, or -1. Passing over an empty one is recorded."""
-    given = max(state.now.length, 1)
-    best, best_need, unmet_need = -1, -math.inf, -math.inf
-    for area in range(len(plan.shares)):
-        need = plan.shares[area] * given - state.area_counts[area]
-        if state.area_supply[area] == 0:
-            unmet_need = max(unmet_need, need)
-        elif need > best_need + 1e-9:
-            best, best_need = area, need
-    if best >= 0 and unmet_need > best_need + 1e-9:
-        state.now.gave_way += 1
-    return best
-
-
-@inner_kernel
-def _find_informative(plan: Plan, state: State, area: int, rank: int) -> int:
-    """The available item with `rank` better ones. The search ends when no ceiling is left that could beat it."""
-    cell, x = locate(plan, state.now.theta)
-    row = cell * SLICES_PER_CELL + max(min(int((x + 0.5) * SLICES_PER_CELL), SLICES_PER_CELL - 1), 0)
-    ranking, ceilings = plan.ranking[row], plan.ceilings[row]
-    items, values = state.best_items, state.best_information
-    found, to_beat = 0, -math.inf
-    for slot in range(plan.area_starts[area], plan.area_starts[area + 1]):
-        if ceilings[np.uint64(slot)] <= to_beat:
-            break
-        item = np.uint64(ranking[np.uint64(slot)])
-        if not state.available[item]:
-            continue
-        information = polynomial(plan.polynomials[cell, item, 0], TERMS, x)
-        if information > to_beat:
-            place = min(found, rank)
-            while place > 0 and values[place - 1] < information:
-                items[place], values[place] = items[place - 1], values[place - 1]
-                place -= 1
-            items[place], values[place] = item, information
-            found += 1
-            if found > rank:
-                to_beat = values[rank]
-    return _any_twin(plan, state, items[rank])
-
-
-@inner_kernel
-def _any_twin(plan: Plan, state: State, item: int) -> int:
-    """One of the available items with this item's area and parameters, each as likely as the others."""
-    start, end = plan.twins[item, 0], plan.twins[item, 1]
-    if end - start == 1:
+    if not is_quick:
+        if settings.search == BY_MERIT:
+            weigh_items(settings, order.merit_terms, now, evidence.weights, evidence.prior_weights, work.merits)
+        else:
+            cell, x = locate(settings, theta)
+            for slot in range(len(stock.bars) if settings.is_shadow else count):
+                item = slot if settings.is_shadow else work.candidates[slot]
+                work.merits[item] = polynomial(tables.series[MAIN, cell, tables.rows[item]], TERMS, x)
+        item = search_candidates(now, work, count, rank)
+        turn.gave_way |= stock.bars[item]
         return item
+    slot, standing = 0, stock.areas[area]
+    if settings.search == BY_SHELF:
+        start, end = order.area_starts[area], order.area_starts[area + 1]
+        slot = search_shelf(tables.parameters[1], work.shelf, stock.bars, standing, start, end, theta, rank)
+        item = work.shelf[np.uint64(slot)]
+    else:
+        item = search_ranking(settings, tables, order, stock.bars, work, area, theta, rank)
+    item = any_twin(order.twins, now, stock.bars, item)
+    if settings.search == BY_SHELF:
+        take_from_shelf(work.shelf, standing, slot, item)
+    # Barred here, and not by `set_bar`, so that the shelf does not go stale.
+    stock.bars[item] = NEVER
+    standing.supply -= 1
+    return item
+
+
+@inner_kernel
+def _nearest(cuts: Floats, theta: float) -> float:
+    nearest = cuts[0]
+    for place in range(len(cuts)):
+        if abs(cuts[place] - theta) < abs(nearest - theta):
+            nearest = cuts[place]
+    return nearest
+
+
+@inner_kernel
+def _need(shares: Floats, areas: Any, area: int, length: int) -> float:
+    return shares[area] * max(length, 1) - areas[area].given
+
+
+@inner_kernel
+def _neediest_area(shares: Floats, areas: Any, length: int) -> tuple[int, bool]:
+    """The area furthest below its share that has free items, and whether no empty one is further below."""
+    best, best_need, unmet_need = -1, -math.inf, -math.inf
+    for area in range(len(shares)):
+        need = _need(shares, areas, area, length)
+        if areas[area].supply == 0:
+            unmet_need = max(unmet_need, need)
+        elif need > best_need + _SAME_NEED:
+            best, best_need = area, need
+    return best, best >= 0 and unmet_need <= best_need + _SAME_NEED
+
+
+@inner_kernel
+def _list_least_barred(
+    order: Order, turn: Any, stock: Stock, work: Workspace, length: int, area: int, ignores_areas: bool
+) -> int:
+    """List the free items of `area`. With no area, list those for which the least has to give way."""
+    bars, least = stock.bars, 0
+    if area < 0 or ignores_areas:
+        least, best_need, highest_need = NEVER, -math.inf, -math.inf
+        for other in range(len(order.shares)):
+            need, lowest = 0.0 if ignores_areas else _need(order.shares, stock.areas, other, length), NEVER
+            for item in range(order.area_starts[other], order.area_starts[other + 1]):
+                lowest = min(lowest, bars[np.uint64(item)])
+            highest_need = max(highest_need, need)
+            is_better = lowest < least
+            if lowest // SHARE == least // SHARE and abs(need - best_need) > _SAME_NEED:
+                is_better = need > best_need
+            if is_better:
+                area, least, best_need = other, lowest, need
+        if least >= NEVER:
+            return 0
+        if highest_need > best_need + _SAME_NEED:
+            turn.gave_way |= SHARE
+    start, end = (0, len(bars)) if ignores_areas else (order.area_starts[area] + 0, order.area_starts[area + 1] + 0)
     count = 0
-    for twin in range(start, end):
-        count += state.available[twin]
-    to_skip = int(uniform(state.now.key, TWIN, state.now.length) * count)
-    for twin in range(start, end):
-        to_skip -= state.available[twin]
-        if to_skip < 0:
-            return twin
-    return item
+    for item in range(start, end):
+        work.candidates[np.uint64(count)] = item
+        count += bars[np.uint64(item)] == least
+    return count
 
 
 @inner_kernel
-def _take_nearest(plan: Plan, state: State, area: int, rank: int) -> int:
-    """Take from the shelf the item with `rank` nearer the estimate, as with equal slopes nearer is more informative."""
-    theta, shelf = state.now.theta, state.shelf
-    start, end = plan.area_starts[area], plan.area_starts[area + 1]
-    left, right = state.gap_starts[area], state.gap_ends[area]
-    while left > start and _difficulty(plan, state, left - 1) > theta:
-        left, right = left - 1, right - 1
-        shelf[np.uint64(right)] = shelf[np.uint64(left)]
-    while right < end and _difficulty(plan, state, right) <= theta:
-        shelf[np.uint64(left)] = shelf[np.uint64(right)]
-        left, right = left + 1, right + 1
-
-    # Of the rank + 1 nearest items, count those on the left. Counting, unlike merging, has no branch to mispredict.
-    easier = max(rank + 1 - (end - right), 0)
-    for step in range(easier, min(rank + 1, left - start)):
-        easier += _difficulty(plan, state, left - 1 - step) + _difficulty(plan, state, right + rank - step) > 2 * theta
-    on_left, on_right = left - easier, right + rank - easier
-    is_left = easier > rank or (
-        easier > 0 and _difficulty(plan, state, on_left) + _difficulty(plan, state, on_right) <= 2 * theta
-    )
-    slot, edge, inward = (on_left, left - 1, 1) if is_left else (on_right, right, -1)
-
-    item = _any_twin(plan, state, shelf[slot])
-    while shelf[slot] != item:
-        slot += 1 if shelf[slot] < item else -1
-    while slot != edge:
-        shelf[np.uint64(slot)] = shelf[np.uint64(slot + inward)]
-        slot += inward
-    state.gap_starts[area], state.gap_ends[area] = left - is_left, right + 1 - is_left
-    return item
-
-
-@inner_kernel
-def _difficulty(plan: Plan, state: State, slot: int) -> float:
-    return plan.b[np.uint64(state.shelf[np.uint64(slot)])]
+def _list_open_set(settings: Any, ties: Ties, now: Any, turn: Any, stock: Stock, work: Workspace) -> int:
+    """List the items with which the open set can go on. If it should not, close it."""
+    start, end = ties.list_starts[now.open_set], ties.list_starts[now.open_set + 1]
+    is_short = now.set_count < set_needs(settings, ties, now.open_set)
+    least = NEVER - 1 if is_short or settings.is_shadow else 0
+    for slot in range(start, end):
+        least = min(least, stock.bars[ties.lists[slot]])
+    count = 0
+    for slot in range(start, end):
+        work.candidates[count] = ties.lists[slot]
+        count += stock.bars[ties.lists[slot]] == least
+    # Going on would leave too few places for another set, unless this one can fill them all.
+    room = settings.max_items - now.length
+    strands = not is_short and room == settings.set_min and min(count, settings.set_max - now.set_count) < room
+    if count > 0 and now.set_count < settings.set_max and not (strands and room > 1):
+        return count
+    if is_short:
+        turn.gave_way |= SET
+    close_set(ties, now, stock)
+    return 0

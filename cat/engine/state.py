@@ -1,120 +1,116 @@
-"""What the kernels work on: a pool packed under its rules, and the state of one sitting."""
+"""The state of one sitting, as the kernels keep it."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from analysis.irt.arrays import Flags, Floats, Integers
-from analysis.irt.compiled import kernel
+from cat.engine.plan import TERMS, Plan, inner_kernel, record
 
-OWEN_ML, EAP, ML = 0, 1, 2
-NO_ITEM = -1
-TERMS = 8
-SLICES_PER_CELL = 8
+# Why an item may not be given, as bits. When none is free, the lower bits give way first. NEVER does not give way,
+# and SHARE is only ever recorded.
+CONSTRAINTS = ("exposure control", "set size", "content share", "blueprint", "seen before")
+EXPOSURE, SET, SHARE, COUNT, SEEN, NEVER = (1 << bit for bit in range(len(CONSTRAINTS) + 1))
 
-# The step allocates nothing, so it does without reference counts. Those, and passing a `Plan` in calls that are not
-# inlined, would cost more than its arithmetic.
-_OPTIONS = {"_nrt": False, "fastmath": {"contract", "reassoc", "nsz"}, "forceinline": True}
-entry_kernel = kernel(**_OPTIONS)
-# Only other kernels may call these: leaving out the entry from Python shortens the time to compile.
-inner_kernel = kernel(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-
-
-class Plan(NamedTuple):
-    """A pool under its rules. Items are in order of area and then of parameters; no sitting changes any of it.
-
-    The estimator's range, `low` to `high`, is cut into equal cells. `polynomials` (cell x item x score) holds `TERMS`
-    coefficients for the slope of the log-likelihood, and as many for the information. Each cell is cut into slices,
-    and `ranking` (slice x item) lists each area's items by `ceilings`, the most information that they reach there.
-    """
-
-    estimator: int
-    cut: float
-    min_items: int
-    max_items: int
-    randomesque: int
-    stop_z: float
-    stop_se: float
-    prior_mean: float
-    prior_sd: float
-    is_rasch: bool
-    has_guessing: bool
-    low: float
-    high: float
-    cells_per_unit: float
-    shares: Floats
-    area_starts: Integers
-    a: Floats
-    b: Floats
-    c: Floats
-    twins: Integers  # item x 2: where the run of items with the same area and parameters starts and ends
-    polynomials: Floats
-    ranking: Integers
-    ceilings: Floats
-    nodes: Floats
-    prior_weights: Floats
-    likelihoods: Floats  # item x score x node
-
-
-STANDING = np.dtype(
-    [
-        ("key", np.uint64),
-        ("length", np.int64),
-        ("total_score", np.int64),
-        ("gave_way", np.int64),
-        ("theta", np.float64),
-        ("se", np.float64),
-        ("rescale", np.float64),
-        ("ran_out", np.bool_),
-    ],
-    align=True,
+STANDING = record(
+    key=np.uint64,
+    theta=float,
+    se=float,
+    prior_mean=float,
+    prior_sd=float,
+    rescale=float,
+    length=int,
+    total_score=int,
+    points_lost=int,
+    band=int,
+    open_set=int,
+    set_count=int,
+    ending=int,
+    gave_way=np.uint8,
 )
+# One position: the item, how it was chosen, and the estimate once it was answered.
+TURN = record(
+    theta=float,
+    se=float,
+    item=np.int32,
+    row=np.int32,
+    rank=np.int16,
+    choices=np.int16,
+    score=np.int8,
+    gave_way=np.uint8,
+    continues_set=bool,
+)
+# `supply` counts the items with no bar. A shelf that is stale must be restocked before it is used.
+AREA = record(given=np.int32, supply=np.int32, gap_start=np.int32, gap_end=np.int32, is_stale=bool)
+
+
+class Evidence(NamedTuple):
+    """`trail[now.length]` is the item that awaits an answer."""
+
+    trail: Any  # TURN records
+    sums: Floats  # kind x cell x coefficient: the series of the first `summed[kind, cell]` answers, added up
+    summed: Integers
+    weights: Floats  # the likelihood at each node, times `prior_weights` if the estimator is Bayesian
+    prior_weights: Floats
+
+
+class Stock(NamedTuple):
+    """What is left to give."""
+
+    bars: Integers
+    area_of: Integers
+    areas: Any  # AREA records
+
+
+class Workspace(NamedTuple):
+    """Under the Rasch model each area's stretch of `shelf` holds its free items in order of difficulty, on both sides
+    of a gap that follows the estimate."""
+
+    shelf: Integers
+    candidates: Integers
+    merits: Floats
+    best_items: Integers
+    best_merits: Floats
 
 
 class State(NamedTuple):
-    """One sitting so far. `items[now.length]` is the item that awaits an answer.
-
-    Under the Rasch model each area's stretch of `shelf` holds its available items in order of difficulty, on both
-    sides of a gap (`gap_starts` to `gap_ends`) that follows the estimate.
-    """
-
     now: Any  # a STANDING record
-    items: Integers
-    scores: Integers
-    area_counts: Integers
-    available: Flags
-    area_supply: Integers
-    shelf: Integers
-    gap_starts: Integers
-    gap_ends: Integers
-    best_items: Integers
-    best_information: Floats
-    sums: Floats  # cell x coefficient: the polynomials of the first `summed[cell]` answers, added up
-    summed: Integers
-    weights: Floats
+    evidence: Evidence
+    stock: Stock
+    work: Workspace
+    group_counts: Integers
+    is_closed: Flags
 
 
 def new_state(plan: Plan) -> State:
-    items, areas, cells = len(plan.b), len(plan.shares), len(plan.polynomials)
+    items, nodes, groups = len(plan.order.twins), len(plan.tables.nodes), len(plan.ties.groups)
+    kinds, cells = plan.tables.series.shape[:2]
+    sizes, choices = np.diff(plan.order.area_starts), plan.settings["randomesque"]
     return State(
-        now=_apart(1, STANDING)[0],
-        items=_apart(plan.max_items, np.int32),
-        scores=_apart(plan.max_items, np.int8),
-        area_counts=_apart(areas, np.int32),
-        available=_apart(items, np.bool_),
-        area_supply=_apart(areas, np.int32),
-        shelf=_apart(items, np.int32),
-        gap_starts=_apart(areas, np.int32),
-        gap_ends=_apart(areas, np.int32),
-        best_items=_apart(plan.randomesque, np.int32),
-        best_information=_apart(plan.randomesque, np.float64),
-        sums=_apart(cells * 2 * TERMS, np.float64).reshape(cells, 2 * TERMS),
-        summed=_apart(cells, np.int32),
-        weights=_apart(len(plan.nodes), np.float64),
+        now=apart(1, STANDING)[0],
+        evidence=Evidence(
+            trail=apart(plan.settings["max_items"] + 1, TURN),
+            sums=apart(kinds * cells * 2 * TERMS, float).reshape(kinds, cells, 2 * TERMS),
+            summed=apart(kinds * cells, np.int32).reshape(kinds, cells),
+            weights=apart(nodes, float),
+            prior_weights=apart(nodes, float),
+        ),
+        stock=Stock(
+            apart(items, np.uint8), np.arange(len(sizes), dtype=np.int32).repeat(sizes), apart(len(sizes), AREA)
+        ),
+        work=Workspace(
+            shelf=apart(items, np.int32),
+            candidates=apart(items, np.int32),
+            merits=apart(items, float),
+            best_items=apart(choices, np.int32),
+            best_merits=apart(choices, float),
+        ),
+        group_counts=apart(groups, np.int32),
+        is_closed=apart(groups, bool),
     )
 
 
-def _apart(count: int, dtype: Any) -> Any:
+def apart(count: int, dtype: Any) -> Any:
     """Zeros on cache lines of their own, so that threads do not slow each other down."""
     size = count * np.dtype(dtype).itemsize
     memory = np.zeros(size + 256, np.uint8)
@@ -123,25 +119,11 @@ def _apart(count: int, dtype: Any) -> Any:
 
 
 @inner_kernel
-def locate(plan: Plan, theta: float) -> tuple[int, float]:
-    """The cell that holds `theta`, and the place within it, from -0.5 to 0.5."""
-    place = (theta - plan.low) * plan.cells_per_unit
-    cell = max(min(int(place), len(plan.polynomials) - 1), 0)
-    return cell, place - 0.5 - cell
-
-
-@inner_kernel
-def polynomial(terms: Floats, first: int, x: float) -> float:
-    """The polynomial whose coefficients start at `terms[first]`, by Estrin's scheme, which waits less than Horner's."""
-    square = x * x
-    lower = terms[first] + x * terms[first + 1] + square * (terms[first + 2] + x * terms[first + 3])
-    upper = terms[first + 4] + x * terms[first + 5] + square * (terms[first + 6] + x * terms[first + 7])
-    return lower + square * square * upper
-
-
-@inner_kernel
-def derivative(terms: Floats, x: float) -> float:
-    square = x * x
-    lower = terms[1] + x * (2 * terms[2]) + square * (3 * terms[3] + x * (4 * terms[4]))
-    upper = 5 * terms[5] + x * (6 * terms[6]) + square * (7 * terms[7])
-    return lower + square * square * upper
+def set_bar(stock: Stock, item: int, bar: int, is_on: bool) -> None:
+    before = stock.bars[item]
+    after = before | bar if is_on else before & ~bar
+    stock.bars[item] = after
+    if (before == 0) != (after == 0):
+        area = stock.areas[stock.area_of[item]]
+        area.supply += 1 if after == 0 else -1
+        area.is_stale = True

@@ -11,7 +11,14 @@ from analysis.irt.arrays import Integers, Progress
 from analysis.irt.compiled import map_threads
 from cat.engine.contents import Share, Stock, faults, shares_achieved, take_stock
 from cat.engine.criteria import measures
-from cat.engine.limits import FIRST_REPLICATIONS, LAST_REPLICATIONS, MAX_POOLS, MAX_REPLICATIONS
+from cat.engine.limits import (
+    FIRST_REPLICATIONS,
+    LAST_REPLICATIONS,
+    MAX_POOLS,
+    MAX_REPLICATIONS,
+    MAX_SHADOW_REPLICATIONS,
+    SHADOW_REPLICATIONS,
+)
 from cat.engine.pool import Pool
 from cat.engine.pool_statistics import Conditional, Marginal, conditional, marginal
 from cat.engine.rules import Rules
@@ -67,8 +74,10 @@ def compare_pools(
     random numbers, from the seed and its name.
     """
     rules = _shared_rules(pools)
-    if replications is not None and not 2 <= replications <= MAX_REPLICATIONS:
-        raise Refusal(f"Replications must be between 2 and {MAX_REPLICATIONS:,}, not {replications:,}.")
+    most = MAX_SHADOW_REPLICATIONS if rules.shadow else MAX_REPLICATIONS
+    if replications is not None and not 2 <= replications <= most:
+        raise Refusal(f"Replications must be between 2 and {most:,}, not {replications:,}.")
+    replications = replications or (SHADOW_REPLICATIONS if rules.shadow else None)
     weights = weights or Weights.from_rules(rules)
     first, last = replications or FIRST_REPLICATIONS, replications or LAST_REPLICATIONS
     tallies, reruns = (

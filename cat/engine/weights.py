@@ -54,6 +54,13 @@ class Weights:
         weights = np.diff(np.r_[0, below[1:-1], 1]).clip(0)
         return cls(theta, weights, _normal(theta, mean, sd), mean, sd, float(1 - below[-1] + below[0]))
 
+    def quantiles(self, count: int, low: float = -np.inf, high: float = np.inf) -> Floats:
+        """`count` abilities that stand for the population between `low` and `high`."""
+        # The small weight at every point serves a stretch in which the population has nobody.
+        edges, below = _bin_edges(self.theta), np.r_[0, (self.empirical + 1e-9).cumsum()]
+        first, last = np.interp([low, high], edges, below)
+        return np.interp(first + (last - first) * (np.arange(count) + 0.5) / count, below, edges)
+
     @property
     def central(self) -> Flags:
         """The points that hold the central 99% of the population."""

@@ -8,10 +8,9 @@ import numpy as np
 from analysis import assembly, irt
 from analysis.forms.settings import free_codes
 from analysis.forms.stock import Stock, load_stock
-from analysis.irt.item import BINARY_MODELS
 from analysis.loading.parameters import load_frozen
 from analysis.loading.responses import load_responses
-from cat.engine.limits import MAX_SLOPE
+from cat.engine.limits import is_suited
 from cat.pool_assembly.report import pools_report
 from cat.pool_assembly.settings import PoolSettings
 from cat.pools.actions import freeze_pool
@@ -106,7 +105,7 @@ def _assemble(
 def _left_out(settings: PoolSettings, exam: Exam, stock: Stock) -> dict[str, set[str]]:
     """Items that no new pool may hold, by the reason."""
     avoided = PoolEntry.objects.filter(pool__exam=exam, pool__code__in=settings.avoid)
-    unsuited = (item for item in stock.items if item.model not in BINARY_MODELS or abs(item.values["a"]) > MAX_SLOPE)
+    unsuited = (item for item in stock.items if not is_suited(item))
     return {
         "asked": {*settings.leave_out, *avoided.values_list("revision__item__code", flat=True)},
         "overexposed": _overexposed(exam, settings.max_exposure) if settings.max_exposure else set(),

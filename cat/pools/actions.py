@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from django.db import transaction
 from django.utils import timezone
 
+from analysis.forms.stock import item_records
 from analysis.loading.parameters import load_frozen
 from cat.engine.limits import check_items
 from cat.engine.rules import Rules
@@ -13,6 +14,7 @@ from itembank.actions.item_sets import freeze
 from itembank.actors import Actor, Permission
 from itembank.errors import Refusal
 from itembank.models import Bank, Exam, ExamRules, ItemRole, Pool, Run
+from itembank.models.pools import PoolCatalogue
 from itembank.validation import check_fields
 
 
@@ -52,7 +54,8 @@ def freeze_pool(
     run: Run | None = None,
     reason: str = "",
 ) -> Pool:
-    """Store a new pool of these item codes, frozen with their live revisions and current parameters.
+    """Store a new pool of these item codes, frozen with their live revisions, current parameters, classifications,
+    stimuli and enemies.
 
     `run` is the assembly that chose them. `reason` allows parameters that come from too few responses.
     """
@@ -66,6 +69,8 @@ def freeze_pool(
     roles = dict.fromkeys(items, ItemRole.SCORED) | dict.fromkeys(pretest, ItemRole.PRETEST)
     freeze(actor, pool, roles, reason=reason)
     check_items(load_frozen(pool).items)
+    records, enemies = item_records(exam.bank, list(roles))
+    PoolCatalogue.objects.create(pool=pool, records=list(records.values()), enemies=enemies)
     return pool
 
 

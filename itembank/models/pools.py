@@ -1,6 +1,6 @@
 from django.db import models
 
-from itembank.models.base import unique
+from itembank.models.base import BankRecord, unique
 from itembank.models.exams import Exam
 from itembank.models.item_sets import Entry, ItemRole, ItemSet, entry_constraints
 
@@ -38,3 +38,17 @@ class PoolEntry(Entry):
                 name="scored_pool_item_has_parameters",
             ),
         ]
+
+
+class PoolCatalogue(BankRecord):
+    """The classifications, stimuli and enemies of a pool's items when it was frozen. Recoding alters no test."""
+
+    bank_path = "pool__exam__bank"
+    append_only = True
+
+    pool = models.OneToOneField(Pool, models.PROTECT, related_name="catalogue")
+    records = models.JSONField()
+    enemies = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"{self.pool} catalogue"
