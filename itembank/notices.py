@@ -37,5 +37,5 @@ def notify_managers(bank: Bank, text: str, url: str = "") -> None:
 
 def email(notice_id: int) -> None:
     notice = Notice.objects.select_related("bank", "user").get(pk=notice_id)
-    body = f"{notice.text}\n\n{settings.SITE_ADDRESS}{notice.url}\n"
+    body = f"{notice.text}\n\n{settings.SITE_URL}{notice.url}\n"
     send_mail(f"Itembank ({notice.bank}): {' '.join(notice.text.split())}"[:150], body, None, [notice.user.email])

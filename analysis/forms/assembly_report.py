@@ -38,7 +38,7 @@ def assembly_report(run: Run) -> Report:
         ("Objective", OBJECTIVES[goal["objective"]]),
         ("At theta", ", ".join(f"{theta:g}" for theta in goal["theta"])),
         ("Eligible items", result["eligible"]),
-        (f"Bound on {value.lower()}", result["bound"]),
+        ("Bound" if len(forms) == 1 else "Bound for the weakest form", result["bound"]),
         ("Optimality gap", f"{result['gap']:.2%}"),
     ]
     table = Table(

@@ -1,6 +1,7 @@
 """Storing blueprints, and moving them in and out as tables."""
 
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from django.db import transaction
@@ -12,7 +13,7 @@ from itembank.actions.banks import lock
 from itembank.actors import Actor, Permission
 from itembank.errors import Refusal
 from itembank.exchange.grids import Source
-from itembank.exchange.tables import read_table
+from itembank.exchange.tables import Table, column_key, read_table
 from itembank.exchange.writing import table_bytes
 from itembank.models import Bank, Blueprint
 from itembank.validation import check_fields
@@ -41,12 +42,21 @@ def save_blueprint(
 def import_blueprint(actor: Actor, bank: Bank, code: str, source: Source) -> tuple[Blueprint, bool]:
     actor.require(Permission.ASSEMBLE, bank)
     table = read_table(source, required=["constraint", "type"])
+    _refuse_misspelt_columns(table)
     records = [row.record() for row in table]
     for row, record in zip(table, records, strict=True):
         # The table knows its own decimal mark.
         record |= {name: as_text(row.optional_number(name)) for name in ("min", "max") if "%" not in row[name]}
     table.check()
     return save_blueprint(actor, bank, code, records, lines=[row.line for row in table])
+
+
+def _refuse_misspelt_columns(table: Table) -> None:
+    """Other columns are ignored, so a misspelt one would silently drop its conditions or limits."""
+    absent = [name for name in COLUMNS if name not in table]
+    for heading in table.columns:
+        if column_key(heading) not in COLUMNS and (close := get_close_matches(column_key(heading), absent, n=1)):
+            raise Refusal(f"A blueprint has no column {heading!r}. Did you mean {close[0]}?")
 
 
 def export_blueprint(actor: Actor, blueprint: Blueprint, file_name: str) -> bytes:

@@ -16,7 +16,10 @@ from itembank.models import Bank, Blueprint, Form, ItemRole, ItemStatistics
 MAX_FORM_LENGTH = 2000
 USABLE = "Usable items"
 # Nothing that a blueprint can ask about changes with these.
-_HARMLESS_ACTIONS = ("view", "export", "print", "start", "create form", "edit form", "discard form")
+_HARMLESS_ACTIONS = (
+    *("view", "export", "print", "start", "create form", "edit form", "discard", "comment", "resolve comment"),
+    *("assign", "create item", "upload image", "release results"),
+)
 _ANY_PRETEST_ITEMS = Constraint("Pretest items", "pretest", min=0, max=MAX_FORM_LENGTH)
 
 

@@ -17,6 +17,7 @@ from itembank.reports.description import Chart, Facts, Guide, Series, Table, Ton
 CHART_TITLES = ("Test information", "Standard error", "Expected score distribution")
 # Errors grow without limit in the tails, and would flatten the part of the curve that matters.
 _LARGEST_ERROR_DRAWN = 1.5
+_MOST_BARS = 41
 
 
 def scored_items(form: Form) -> "irt.Items":
@@ -58,7 +59,9 @@ def profile_charts(profiles: Mapping[str, "assembly.FormProfile"], cut: float) -
         information.append(Series(name, profile.theta, profile.information, style))
         error.append(Series(name, profile.theta, drawn, style))
         shares = profile.score_distribution
-        scores.append(Series(name, np.arange(len(shares)), 100 * shares, "dashed" if number else "bars"))
+        scores.append(
+            Series(name, np.arange(len(shares)), 100 * shares, style if number or len(shares) > _MOST_BARS else "bars")
+        )
     at_cut, to_pass = Guide("x", cut, "Cut"), Guide("x", next(iter(profiles.values())).raw_cut - 0.5, "Pass")
     return [
         Chart(CHART_TITLES[0], "Theta", "Information", information, [at_cut]),

@@ -1,10 +1,12 @@
 from functools import partial
 
 from analysis.forms import blueprint_pages, form_pages, workbench
+from analysis.forms.coverage_plans import blueprint_plans
 from analysis.forms.kinds import FORM_ASSEMBLY, SHORTFALLS
 from itembank.actors import Permission
 from itembank.admin.extensions import register_button, register_menu, register_page, register_panel
 from itembank.models import Form
+from itembank.review.health import PLAN_SOURCES
 from itembank.runs.kinds import RunKind, register_kind
 
 register_kind(
@@ -32,6 +34,7 @@ register_menu("Tests", "Blueprints", "itembank_blueprint_changelist", "checklist
 register_menu("Bank", "Writing needs", "itembank_writingneed_changelist", "stylus_note")
 register_button(Form, form_pages.form_buttons)
 register_panel(Form, form_pages.form_panel)
+PLAN_SOURCES.insert(0, blueprint_plans)
 
 register_page("blueprints/new/", blueprint_pages.new_blueprint, "new_blueprint")
 register_page("banks/<int:pk>/blueprint/", blueprint_pages.edit_blueprint, "edit_blueprint")

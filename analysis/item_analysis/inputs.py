@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from analysis import irt
-from analysis.irt.arrays import Flags, Floats
+from analysis.irt.arrays import Flags, Floats, Integers
 from analysis.item_analysis.settings import SampleSettings
 from analysis.loading.categories import option_ids
 from analysis.loading.columns import Column
@@ -48,7 +48,7 @@ class Inputs:
         cells = responses.presented.items.astype(np.int64) * len(values) + responses.answers
         counts = np.bincount(cells, minlength=len(responses.columns) * len(values)).reshape(-1, len(values))
 
-        def commonest(row: Floats) -> list[str]:
+        def commonest(row: Integers) -> list[str]:
             given = (values[place] for place in np.argsort(-row, kind="stable")[: np.count_nonzero(row)])
             return sorted([answer for answer in given if answer and isinstance(answer, str)][:MAX_ANSWERS_SHOWN])
 

@@ -84,7 +84,7 @@ def _shown_statistics(request: HttpRequest, item: Item) -> ItemStatistics | None
     """The newest, or the one that the address asks for."""
     rows = ItemStatistics.objects.filter(revision__item=item, run__kind=ANALYSIS_KIND).order_by("run")
     rows, asked = rows.select_related("revision__item__bank", "administration"), request.GET.get("analysis", "")
-    return (rows.filter(run=asked).last() if asked.isdecimal() and len(asked) < 19 else None) or rows.last()
+    return (rows.filter(run=int(asked)).last() if asked.isdecimal() and len(asked) < 19 else None) or rows.last()
 
 
 def _notices(statistics: ItemStatistics) -> Iterator[Text]:

@@ -19,7 +19,7 @@ class LinkChoices(RunSettings):
     # A link through the candidates of the administration `through`, in place of common items.
     design: str | None = None
     through: str | None = None
-    reason: str = Field("", max_length=2000)
+    reason: str = Field(default="", max_length=2000)
 
     @field_validator("method")
     @classmethod

@@ -67,12 +67,13 @@ class ScoringRunner(Runner[ScoringSettings]):
             irt.Population.normal(settings.prior_mean, settings.prior_sd),
         )
         if basis.fixed:
+            _check_all_were_shown(basis.administration, basis.fixed, responses)
             scores = score_form(basis.fixed, responses, basis.table, estimator, prior)
         else:
             scores = score_booklets(responses, estimator, prior)
         method = basis.table.run.result["method"] if basis.table else estimator
         standard = Standard.of(basis.standard) if basis.standard else None
-        columns = _result_columns(basis, responses, scores)
+        columns = result_columns(basis, responses, scores)
         markings = basis.fixed.markings if basis.fixed else []
         rules = {marking.rule.pk for marking in [*markings, *(c.marking for c in responses.columns)] if marking.rule}
         result = {
@@ -125,7 +126,21 @@ def _basis(job: Job[ScoringSettings]) -> Basis:
     return Basis(administration, fixed, standard, table, reference)
 
 
-def _result_columns(basis: Basis, responses: Responses, scores: SittingScores) -> dict[str, list[Any]]:
+def _check_all_were_shown(administration: Administration, fixed: FixedForm, responses: Responses) -> None:
+    """Delivery skips a blocked item, which would count as wrong here."""
+    shown = dict(zip(responses.codes, np.bincount(responses.presented.items), strict=True))
+    blocked = [
+        each.revision.item for each in fixed.markings if each.revision.item.blocked_reason and not each.credits_all
+    ]
+    skipped = [item.code for item in blocked if shown.get(item.code, 0) < len(responses.sitting_ids)]
+    if skipped and administration.setups.exists():
+        raise Refusal(
+            f"Some candidates were not shown the blocked items {name_some(skipped)}, which would count as wrong. "
+            "Drop them, or credit everyone, with `itembank correct_key`."
+        )
+
+
+def result_columns(basis: Basis, responses: Responses, scores: SittingScores) -> dict[str, list[Any]]:
     """The fields of `Result` that differ between sittings, as the database takes them."""
     theta, nothing = scores.abilities.theta, np.full(len(scores.raw), None)
     standard = Standard.of(basis.standard) if basis.standard else None

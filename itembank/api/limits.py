@@ -1,11 +1,11 @@
 """Limits of size, nesting and rate."""
 
-import time
 from collections.abc import Mapping
+from time import time
 from typing import IO, Any
 
 from django.conf import settings
-from django.core.cache import cache
+from django.core.cache.backends.locmem import LocMemCache
 from pydantic_core import from_json
 from rest_framework.exceptions import APIException, ParseError
 from rest_framework.parsers import JSONParser
@@ -13,6 +13,9 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from itembank.api.actors import TokenActor
+
+# In memory, since the site's own cache is a table.
+_COUNTS = LocMemCache("api-rate", {"OPTIONS": {"MAX_ENTRIES": 10_000}})
 
 
 class TooLarge(APIException):
@@ -46,9 +49,9 @@ class RateLimit(BaseThrottle):
         if request.successful_authenticator is None:
             return True
         caller = f"token-{request.auth.token_id}" if isinstance(request.auth, TokenActor) else request.user.pk
-        key = f"api-rate:{caller}:{time.time() // 60:.0f}"
-        cache.add(key, 0, 120)
-        return cache.incr(key) <= settings.API_REQUESTS_PER_MINUTE
+        key = f"api-rate:{caller}:{time() // 60:.0f}"
+        _COUNTS.add(key, 0, 120)
+        return _COUNTS.incr(key) <= settings.API_REQUESTS_PER_MINUTE
 
     def wait(self) -> float:
-        return 60 - time.time() % 60
+        return 60 - time() % 60

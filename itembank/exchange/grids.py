@@ -43,20 +43,30 @@ def source_name(source: Source) -> str:
     return Path(source if isinstance(source, str | Path) else getattr(source, "name", "The file")).name
 
 
-def grids(source: Source) -> Iterator[Grid]:
-    """Each way to read the file. Its contents decide what it is, since names and extensions often mislead."""
-    name = source_name(source)
+def read_bytes(source: Source) -> bytes:
     with Path(source).open("rb") if isinstance(source, str | Path) else source as file:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
+        name = source_name(source)
         raise Refusal(f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it into several files.")
+    return data
+
+
+def decode_text(data: bytes) -> str | None:
+    """None if the bytes are not text."""
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    reading = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    return None if reading is None or _END in str(reading) else str(reading)
+
+
+def grids(source: Source) -> Iterator[Grid]:
+    """Each way to read the file. Its contents decide what it is, since names and extensions often mislead."""
+    name, data = source_name(source), read_bytes(source)
     if data.startswith((_ZIP, _OLD_EXCEL)):
         return _sheets(name, data)
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if text is None or _END in str(text):
+    if (text := decode_text(data)) is None:
         raise Refusal(f"{name} is neither a workbook nor text. Save it as xlsx or as CSV in UTF-8.")
-    content = str(text).encode()
+    content = text.encode()
     return (Grid(partial(_text_rows, name, content, separator), separator) for separator in _SEPARATORS)
 
 

@@ -6,7 +6,7 @@ together with whatever the bank refuses.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,14 +17,22 @@ MAX_ITEMS = 100_000
 MAX_RESPONSES = 25_000_000
 MAX_SCORE = 100
 
+# As in `Revision.options`.
+Option = dict[str, str]
+# An item's name under "item", and why it was left out under "reason".
+Skip = dict[str, str]
+
 
 @dataclass(frozen=True)
 class ItemRecord:
-    """What is left empty stays as the bank has it. `options` are texts, which are empty if held elsewhere."""
+    """What is left empty stays as the bank has it. Texts are Markdown, and `key` is as `write_key` writes it.
+
+    Options that are given as texts alone are lettered from A. The texts are empty if they are held elsewhere.
+    """
 
     code: str
     stem: str = ""
-    options: Sequence[str] = ()
+    options: Sequence[str | Option] = ()
     key: str = ""
     item_type: str = ""
     max_score: int | None = None
@@ -34,6 +42,28 @@ class ItemRecord:
     enemies: Sequence[str] = ()
     attributes: Mapping[str, str] = field(default_factory=dict)
     row: int | None = None
+    stimulus_text: str = ""
+    unit: str = ""
+    rubric: Sequence[dict[str, Any]] = ()
+    references: str = ""
+    # True if the record says all that a candidate sees, so that what it leaves out is gone.
+    complete: bool = False
+    # Where `code` was made from the stem: the code to use if the bank has another question with that stem.
+    spare_code: str = ""
+
+    @property
+    def lettered_options(self) -> list[Option]:
+        return [
+            {"id": chr(ord("A") + place), "text": option} if isinstance(option, str) else option
+            for place, option in enumerate(self.options)
+        ]
+
+
+@dataclass(frozen=True)
+class FormRecord:
+    code: str
+    # Item codes in order, each with its `ItemRole`.
+    roles: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -41,6 +71,27 @@ class ItemBatch:
     items: Sequence[ItemRecord]
     source: str = ""
     problems: Sequence[Problem] = ()
+    skipped: Sequence[Skip] = ()
+    warnings: Sequence[str] = ()
+    # Checked images, by the name that the texts use.
+    images: Mapping[str, bytes] = field(default_factory=dict)
+    forms: Sequence[FormRecord] = ()
+    content_parents: Mapping[str, str] = field(default_factory=dict)
+    # What kind of file it was, for people to read.
+    format: str = "table"
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """One figure of QTI's usage data. A `value` that is a mapping has a figure for each step or category."""
+
+    item: str
+    name: str
+    value: float | Mapping[str, float]
+    context: str = ""
+    cases: int | None = None
+    error: float | None = None
+    option: str = ""
 
 
 @dataclass(frozen=True)

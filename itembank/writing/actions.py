@@ -108,6 +108,11 @@ def discard_draft(actor: Actor, item: Item) -> bool:
     actor.record(item.bank, "discard draft", item, before={"revision": draft.number})
     item.latest = item.revisions.exclude(pk=draft.pk).order_by("number").last()
     item.save(update_fields=["latest"])
+    if item.latest and item.stimulus:
+        others = item.stimulus.items.filter(latest__stimulus_text=draft.stimulus_text)
+        if item.stimulus.text == draft.stimulus_text and not others.exists():
+            item.stimulus.text = item.latest.stimulus_text
+            item.stimulus.save(update_fields=["text"])
     try:
         draft.delete()
         if item.latest is None:

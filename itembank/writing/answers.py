@@ -92,7 +92,7 @@ def _rows(revision: Revision) -> list[Row]:
     rows = []
     for pick in _picks(revision):
         first, _, second = pick.partition("-")
-        option = options.get(first, {})
+        option = options.get(first) or options[second] | {"text": ""}
         rows.append(
             Row.model_construct(
                 **{name: option.get(name, "") for name in ("text", "rationale", "gap")},
@@ -176,8 +176,9 @@ def _options(answer: Answer, picks: list[str], earlier: Revision | None) -> list
     for pick, row in zip(picks, answer.rows, strict=True):
         first, _, second = pick.partition("-")
         extras = {"rationale": row.rationale, "gap": (row.gap or "1") if answer.type == InlineChoice.name else ""}
-        options[first] = {"id": first, "text": row.text} | {name: text for name, text in extras.items() if text}
-        options[second] = {"id": second, "text": row.match.strip()}
+        options[first] = {"id": first, "text": row.text}
+        options.setdefault(second, {"id": second, "text": row.match.strip()})
+        options[first or second] |= {name: text for name, text in extras.items() if text}
     ids = sorted(filter(None, options), key=lambda each: (not each.isdigit(), len(each), each))
     return [options[each] for each in ([option["id"] for option in earlier.options] if earlier else ids)]
 

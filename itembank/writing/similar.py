@@ -13,7 +13,7 @@ from itembank.rendering.markdown import MEDIA_REFERENCE
 from itembank.visibility import visible_items
 
 MOST_SIMILAR = 5
-LEAST_LIKENESS = 0.3
+LEAST_LIKENESS = 0.35
 _COMMON = (
     "a an and are as at be been by for from has have how in is it its of on or should that the these this to was what "
     "when which who will with would following most best"

@@ -112,10 +112,11 @@ def _gather(
     scores = criterion.scores
 
     def compare(contrast: dif.Contrast) -> GroupComparison:
+        binary = criterion.maxima == 1
         return GroupComparison(
             matched=dif.matched_dif(criterion, contrast, purify, thresholds),
             logistic=regress(criterion, contrast, thresholds),
-            posterior=model and compare_curves(model.posteriors, scores, criterion.maxima == 1, contrast, thresholds),
+            posterior=compare_curves(model.posteriors, scores, binary, contrast, thresholds) if model else None,
         )
 
     parts = {

@@ -61,7 +61,7 @@ def find_problems(
 def _keys(evidence: Evidence, judged: Flags, option_names: Sequence[Sequence[str]] | None) -> Iterator[Finding]:
     if not (options := evidence.options):
         return
-    for item in np.flatnonzero(judged & (options.rival > 0)):
+    for item in np.flatnonzero(judged & (options.rival > 0)).tolist():
         if option_names and not option_names[item]:
             continue
         rival, key = options.rival[item], evidence.classical.corrected_point_biserial[item]

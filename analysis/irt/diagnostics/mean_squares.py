@@ -89,7 +89,7 @@ def _add_residuals(
             continue
         surprise = gradient = log_variance = covariance = information = 0.0
         for response in range(starts[row], starts[row + 1]):
-            item, value = items[response], values[response]
+            item, value = np.int64(items[response]), values[response]
             category_terms(curves, item, theta[row], p, first, second)
             mean = mean_log = variance = fourth = 0.0
             for k in range(curves.categories[item]):

@@ -52,7 +52,7 @@ def _evaluate(
     p, first, second = work[0], work[1], work[2]
     gradient = information = skew = height = 0.0
     for response in range(len(items)):
-        category_terms(curves, items[response], theta, p, first, second)
+        category_terms(curves, np.int64(items[response]), theta, p, first, second)
         gradient += first[values[response]]
         if with_height:
             height += math.log(p[values[response]])

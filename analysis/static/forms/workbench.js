@@ -68,7 +68,7 @@
     ];
   }
 
-  function row(item, index) {
+  function row(item) {
     const { code } = item;
     const tool = (icon, label, onclick) =>
       element("button", { className: "wb-icon material-symbols-outlined", title: label, ariaLabel: label, onclick }, icon);
@@ -80,45 +80,78 @@
       tool("swap_horiz", `Replace ${code}`, () => openPicker(code)),
       tool("close", `Remove ${code}`, () => edit((list) => list.filter((each) => each !== code))),
     );
-    const made = element("tr", { draggable: true }, element("td", { className: "n" }, `${index + 1}`), ...cells(item), tools);
+    const made = element("tr", { draggable: true }, element("td", { className: "n" }, " "), ...cells(item), tools);
     made.ondragstart = (event) => {
-      dragged = index;
+      dragged = made.sectionRowIndex;
       event.dataTransfer.setData("text/plain", code);
     };
     made.ondragover = (event) => {
       if (dragged === null) return;
       event.preventDefault();
-      made.className = dragged < index ? "wb-after" : "wb-before";
+      made.className = dragged < made.sectionRowIndex ? "wb-after" : "wb-before";
     };
     made.ondragleave = () => made.removeAttribute("class");
     made.ondragend = () => (dragged = null);
     made.ondrop = (event) => {
       event.preventDefault();
-      moveTo(codes[dragged], () => index);
+      made.removeAttribute("class");
+      const place = made.sectionRowIndex;
+      if (dragged !== null) moveTo(codes[dragged], () => place);
     };
     return made;
   }
   let dragged = null;
 
+  // Rows that an edit leaves alone stay in the page, since laying them out again takes longer than all the rest.
+  let shown = new Map();
+  function drawRows(items) {
+    const focused = rows.contains(document.activeElement) && document.activeElement;
+    const keyed = items.map((item) => [JSON.stringify(item), item]);
+    const wanted = new Map(keyed.map(([key, item]) => [key, shown.get(key) ?? row(item)]));
+    for (const [key, old] of shown) if (!wanted.has(key)) old.remove();
+    shown = wanted;
+    [...wanted.values()].forEach((each, index) => {
+      if (rows.children[index] !== each) rows.insertBefore(each, rows.children[index] ?? null);
+      const number = each.firstChild.firstChild;
+      if (number.data !== `${index + 1}`) number.data = index + 1;
+    });
+    if (focused) focused.focus();
+  }
+
+  // Moving lines within the same axes is three times as quick as drawing the chart, and shows the change better.
+  function fitsFrame(chart, old, plot) {
+    const frame = ({ guides, series }) => JSON.stringify([guides, series.map(({ name, x }) => [name, x])]);
+    const values = chart.series.flatMap(({ y }) => y).filter((value) => value !== null);
+    const [least, most, [low, high]] = [Math.min(...values), Math.max(...values), plot.layout.yaxis.range];
+    const fills = low <= least && most <= high && most - least > 0.7 * (high - low);
+    return fills && frame(chart) === frame(old) && chart.series.every(({ style }) => style !== "bars");
+  }
+
+  async function drawCharts(charts) {
+    part("charts").hidden = !charts.length;
+    const drawn = charts.map((chart, index) => {
+      const figure = part("charts").children[index];
+      const [data, fresh] = [figure.querySelector("script"), JSON.stringify(chart)];
+      const [old, plot] = [data.textContent, figure.querySelector(".js-plotly-plot")];
+      if (old === fresh) return null;
+      data.textContent = fresh;
+      if (!plot || !fitsFrame(chart, JSON.parse(old), plot)) return ItembankCharts.drawNow(figure);
+      const atOnce = { transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+      return Plotly.animate(plot, { data: chart.series.map(({ y }) => ({ y })) }, atOnce);
+    });
+    await Promise.all(drawn);
+  }
+
   async function draw(state) {
+    // Plotly measures the page many times, which is quick only while nothing else has changed.
+    await drawCharts(state.charts);
     codes = state.items.map((item) => item.code);
-    const focused = rows.contains(document.activeElement) && document.activeElement.ariaLabel;
-    rows.replaceChildren(...state.items.map(row));
-    if (focused) [...rows.querySelectorAll("button")].find((button) => button.ariaLabel === focused)?.focus();
+    drawRows(state.items);
     const pretest = state.items.filter((item) => item.role === "pretest").length;
     part("count").textContent = `${codes.length - pretest} scored${pretest ? `, ${pretest} pretest` : ""}`;
     part("undo").disabled = !history.length;
     part("repair").hidden = !state.items.some((item) => item.unusable);
     for (const name of ["status", "facts", "checks"]) part(name).innerHTML = state[name];
-    part("charts").hidden = !state.charts.length;
-    const drawn = state.charts.map((chart, index) => {
-      const figure = part("charts").children[index];
-      const [data, fresh] = [figure.querySelector("script"), JSON.stringify(chart)];
-      if (data.textContent === fresh) return null;
-      data.textContent = fresh;
-      return ItembankCharts.drawNow(figure);
-    });
-    await Promise.all(drawn);
   }
 
   let replacing = null;

@@ -13,5 +13,7 @@ class Command(ItembankCommand):
     def act(self, options: Options) -> Reply:
         bank = self.find_bank(options["bank"])
         tokens = list(bank.tokens.select_related("client").order_by("pk"))
-        lines = [f"{token} ({', '.join(token.scopes)}), {token.state}, until {token.expires_at.date()}" for token in tokens]
+        lines = [
+            f"{token} ({', '.join(token.scopes)}), {token.state}, until {token.expires_at.date()}" for token in tokens
+        ]
         return Reply("\n".join(lines) or f"{bank} has no tokens.", {"tokens": list(map(describe_token, tokens))})

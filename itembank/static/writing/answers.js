@@ -15,7 +15,7 @@ const KINDS = {
   numeric: { ...typedIn, settings: ["unit"], help: "Anything within the tolerance either side is right. Put [[1]] in the question to place the box there." },
   "short-text": { ...typedIn, settings: [], help: "List each spelling that earns credit. Put [[1]] in the question to place the box there." },
   ordering: { ...choice, title: "Steps", noun: "step", mark: null, help: "Write them in the right order. Candidates get them shuffled." },
-  matching: { ...choice, title: "Pairs", noun: "pair", mark: null, start: () => blank(3), help: "Leave a left side empty to add a match that fits nothing. Candidates get the matches in alphabetical order." },
+  matching: { ...choice, title: "Pairs", noun: "pair", mark: null, start: () => blank(3), help: "Leave a prompt empty to add a match that fits nothing. Candidates get the matches in alphabetical order." },
   "constructed-response": { ...rubric, start: () => [2, 1, 0].map((points) => ({ text: "", points })) },
   "score-only": { ...rubric, start: () => [] },
 };
@@ -68,7 +68,7 @@ function rowElement(row, index) {
     "div",
     { className: "ed-row" },
     mark ? marker(row, index, name) : !scored && make("b", { className: "ed-mark" }, String(index + 1)),
-    box(row, "text", name, name, rich),
+    box(row, "text", name, answer.type === "matching" ? "Prompt" : name, rich),
     answer.type === "matching" && box(row, "match", `Match for pair ${index + 1}`, "Its match", true),
     answer.type === "numeric" && "±",
     answer.type === "numeric" && box(row, "tolerance", `Tolerance of answer ${index + 1}`, "0"),
@@ -97,7 +97,9 @@ function withGapHeading(element, { gap }, index) {
   if (!hasGaps()) return [element];
   const add = () => change(() => answer.rows.splice(index + 1, 0, { text: "", gap }), index + 1);
   const more = make("button", { type: "button", className: "ed-link", onclick: add, disabled: answer.rows.length >= MOST_ROWS }, `Add an option to gap ${gap}`);
-  return [answer.rows[index - 1]?.gap !== gap && make("h3", {}, `Gap [[${gap}]]`), element, answer.rows[index + 1]?.gap !== gap && more].filter(Boolean);
+  const place = make("button", { type: "button", className: "ed-link", onclick: () => placeGap(gap) }, `Put [[${gap}]] at the cursor in the question`);
+  const heading = make("div", { className: "ed-title" }, make("h3", {}, `Gap ${gap}`), place);
+  return [answer.rows[index - 1]?.gap !== gap && heading, element, answer.rows[index + 1]?.gap !== gap && more].filter(Boolean);
 }
 
 // Redraws the rows after `action`, and puts the focus in the row at `index`.
@@ -112,8 +114,17 @@ function addRow() {
   if (!hasGaps()) return answer.rows.push({ text: "" });
   const gap = String(Math.max(0, ...answer.rows.map((row) => row.gap)) + 1);
   answer.rows.push(...blank(2, { gap }));
-  const stem = byId("stem");
-  if (!stem.value.includes(`[[${gap}]]`)) stem.setRangeText(`[[${gap}]]`, stem.selectionEnd, stem.selectionEnd, "end");
+  placeGap(gap);
+}
+
+// The mark moves, if the question has it already.
+function placeGap(gap) {
+  const [stem, mark] = [byId("stem"), `[[${gap}]]`];
+  const [before, after] = [stem.value.slice(0, stem.selectionEnd), stem.value.slice(stem.selectionEnd)].map((text) => text.replaceAll(mark, ""));
+  if ((before + after).includes(mark)) return;
+  stem.value = before + mark + after;
+  stem.selectionStart = stem.selectionEnd = before.length + mark.length;
+  announce(stem);
 }
 
 function switchType(type) {

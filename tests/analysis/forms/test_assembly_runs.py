@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 from django.core.management import CommandError
@@ -20,6 +19,9 @@ def test_blueprints_survive_a_round_trip_and_a_repeat_changes_nothing(bank, stor
 def test_a_bad_blueprint_is_refused_with_every_fault(bank, command, tmp_path):
     (tmp_path / "bad.csv").write_text("constraint,type,condition,min,max\nA,cuont,,1,2\nB,count,level >,3,2\n")
     with pytest.raises(CommandError, match=r"(?s)2.*type must be.*3.*below the minimum.*expected a number"):
+        command("import_blueprint", "nursing", "rn", tmp_path / "bad.csv")
+    (tmp_path / "bad.csv").write_text("constraint,type,notes,Minimum,max\nA,count,,1,2\n")
+    with pytest.raises(CommandError, match="Did you mean min"):
         command("import_blueprint", "nursing", "rn", tmp_path / "bad.csv")
     assert not bank.blueprints.exists()
 

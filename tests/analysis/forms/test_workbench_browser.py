@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from analysis.forms.drafts import roles_of
@@ -46,10 +47,16 @@ def test_a_blueprint_becomes_a_published_form(page, bank, stocked):
     best.get_by_role("button").click()
     click(f"Move {second} up")
     expect(page.locator("#wb-rows a")).to_have_text([second, replacement, *rest])
+    page.locator("#wb-rows tr").nth(1).drag_to(page.locator("#wb-rows tr").last)
+    order = [second, *rest, replacement]
+    expect(page.locator("#wb-rows a")).to_have_text(order)
+    expect(page.locator("#wb-rows td:first-child")).to_have_text(list("123456"))
+    drawn = page.locator("#wb-charts .js-plotly-plot").first.evaluate("plot => plot.data[0].y[40]")
+    assert drawn == pytest.approx(stocked.select(order).information([0]).sum())
 
     click("Publish")
     page.get_by_role("button", name="Publish").click()
     expect(page.get_by_text("rn-1 is published.")).to_be_visible()
     form.refresh_from_db()
     assert form.frozen_at
-    assert list(roles_of(form)) == [second, replacement, *rest]
+    assert list(roles_of(form)) == order

@@ -193,3 +193,13 @@ def test_imported_adaptive_sittings_get_estimates_and_delivered_ones_keep_their_
     assert [list(row.values()) for row in read_rows(tmp_path / "here.csv")] == [
         ["c1", "1", "scored", "0.5", "0.25", "pass"]
     ]
+
+
+def test_a_blocked_item_that_delivery_skipped_is_not_counted_wrong(bank, form, command, scored):
+    administration = sit(form, "live", A.select(range(1, 30)), [0.0, 1.0])
+    administration.setups.create(id="setup", bank=bank, details={})
+    bank.items.filter(code__in=A.codes[:2]).update(blocked_reason="Seen on a forum")
+    with pytest.raises(CommandError, match="blocked items I0001, which"):
+        command("score", bank, "live")
+    correct_key(OPERATOR, bank.items.get(code="I0001").live, Remedy.DROP, reason="Blocked")
+    assert [row["status"] for row in scored("live")] == ["scored"] * 2

@@ -14,21 +14,30 @@ from tests import factories
 RULES = {"cut": 0.0, "min_items": 1, "max_items": 2, "stop": {"rule": "length"}}
 
 
-def add_programme(code, size=2):
-    bank = create_bank(OPERATOR, code)
-    items = factories.binary_items([0.5] * size, prefix=f"{code}-item")
-    options = [{"id": "A", "text": "<b>Right</b>"}, {"id": "B", "text": "Wrong"}]
-    wording = {"item_type": "single-choice", "stem": f"{code} stem", "options": options, "key": {"correct": ["A"]}}
-    factories.add_items(bank, items.codes, content=[f"{code}-area"] * size, **wording)
+def add_programme(code, size=2, suffix=""):
+    """`suffix` ends every name and text."""
+    bank = create_bank(OPERATOR, code, suffix)
+    items = factories.binary_items([0.5] * size, prefix=f"{code}-item{suffix}")
+    options = [{"id": "A", "text": "<b>Right</b>"}, {"id": "B", "text": f"Wrong{suffix}"}]
+    wording = {
+        "item_type": "single-choice",
+        "stem": f"{code} stem{suffix}",
+        "options": options,
+        "key": {"correct": ["A"]},
+    }
+    factories.add_items(bank, items.codes, content=[f"{code}-area{suffix}"] * size, **wording)
     factories.add_parameters(bank, items)
-    exam = bank.exams.create(code=f"{code}-exam")
+    bank.content_codes.update(name=suffix)
+    attributes = [{f"site{suffix}": suffix}] * size
+    bank.items.update(attributes=attributes[0])
+    exam = bank.exams.create(code=f"{code}-exam{suffix}")
     exam.rule_versions.create(number=1, rules=RULES)
     bank.standards.create(exam=exam, cut=0, effective_from=timezone.localdate())
-    form = bank.forms.create(code=f"{code}-form")
-    for item_set in form, exam.pools.create(code=f"{code}-pool"):
+    form = bank.forms.create(code=f"{code}-form{suffix}")
+    for item_set in form, exam.pools.create(code=f"{code}-pool{suffix}"):
         freeze(OPERATOR, item_set, dict.fromkeys(items.codes, ItemRole.SCORED))
     answers = [["A"] * (size - 1) + [""]] * size
-    factories.add_administration(bank, f"{code}-spring", items.codes, answers, form=form)
-    save_filter(OPERATOR, bank, f"{code}-filter", Selection(first_attempts=True))
-    run_now(OPERATOR, bank, "example", {"administration": f"{code}-spring"})
+    factories.add_administration(bank, f"{code}-spring{suffix}", items.codes, answers, form=form, attributes=attributes)
+    save_filter(OPERATOR, bank, f"{code}-filter{suffix}", Selection(first_attempts=True))
+    run_now(OPERATOR, bank, "example", {"administration": f"{code}-spring{suffix}"})
     return bank

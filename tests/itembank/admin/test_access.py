@@ -1,75 +1,102 @@
-"""Every page that any app registers, tried by people who should not reach it."""
+"""Every page that any app registers, tried by every role, by another bank's manager and by a visitor."""
 
 import re
+from copy import deepcopy
 
 import pytest
 from django.contrib import admin
 from django.contrib.auth.models import User
-from django.urls import get_resolver, reverse
+from django.db import connection, transaction
+from django.test import Client
+from django.urls import reverse
 
-from itembank.admin.extensions import PAGES
+from itembank.actions.banks import create_bank
+from itembank.actors import OPERATOR
 from itembank.admin.pages import list_url, page_url
-from itembank.admin.records import RecordAdmin
-from itembank.models import AuditEvent, Candidate, ConversionTable, ItemStatistics, Revision, Role, Sitting
-from itembank.runs.kinds import RUN_KINDS
+from itembank.models import Role, Sitting
+from tests.itembank.admin import table
 from tests.itembank.admin.programme import add_programme
+from tests.itembank.admin.table import AUDITOR, MANAGER, MARKUP, REVIEWER, WRITER, newest, record_models
 
-
-def record_models():
-    assert get_resolver().url_patterns
-    return [model for model, pages in admin.site._registry.items() if isinstance(pages, RecordAdmin)]
-
-
-def newest(model, bank):
-    return model.objects.filter(**{model.bank_path: bank.pk}).order_by("pk").last()
-
-
-def record_urls(bank):
-    return [page_url(row) for model in record_models() if (row := newest(model, bank))]
+OUTSIDER, VISITOR = "another bank's manager", "visitor"
+REFUSED = {403, 404}
+# What a writer or reviewer must not learn: the names of the sample's items, tests and candidates.
+BEYOND_THEIR_ITEMS = re.compile(r"secret(-item|-form|-pool|-spring| stem)")
 
 
 @pytest.fixture
-def urls(programme):
-    """The address of each page about the programme. A route begins with the plural of what its `pk` names."""
-    run, revision = programme.runs.latest("pk"), newest(Revision, programme)
-    rows = {str(model._meta.verbose_name_plural): newest(model, programme) for model in record_models()}
-    rows |= {
-        "revisions": revision,
-        "statistics": ItemStatistics.objects.create(
-            run=run, administration=rows["administrations"], revision=revision, responses=2
-        ),
-        "conversion-tables": ConversionTable.objects.create(form=rows["forms"], number=1, run=run, rows=[]),
-    }
-    found = record_urls(programme)
-    for page in PAGES:
-        for kind in (
-            [name for name, each in RUN_KINDS.items() if each.start_form_path] if "kind>" in page.route else [""]
-        ):
-            values = {"code": programme.code, "kind": kind, "suffix": "csv", "file_format": "json"}
-            names = re.findall(r"<\w+:(\w+)>", page.route)
-            if "pk" in names:
-                values["pk"] = rows[page.route.split("/")[0]].pk
-            found.append(reverse(f"admin:{page.name}", kwargs={name: values[name] for name in names}))
-    return found
+def bare_frame(settings):
+    """The menu around a page takes longer to draw than most pages, and is the same on all of them."""
+    blocks = "".join(f"{{% block {name} %}}{{% endblock %}}" for name in ("title", "extrahead", "header", "content"))
+    engine = deepcopy(settings.TEMPLATES[0]) | {"APP_DIRS": False}
+    loaders = [f"django.template.loaders.{name}.Loader" for name in ("locmem", "filesystem", "app_directories")]
+    loaders[0] = (loaders[0], {"admin/base_site.html": blocks})
+    engine["OPTIONS"]["loaders"] = [("django.template.loaders.cached.Loader", loaders)]
+    settings.TEMPLATES = [engine]
 
 
-def test_a_visitor_is_sent_to_the_login(client, urls):
-    for url in [reverse("admin:index"), *map(list_url, record_models()), *urls]:
-        for reply in client.get(url), client.post(url):
-            assert reply.status_code == 302, url
-            assert reply.url.startswith(reverse("admin:login")), url
+def try_page(client, url, posted=None):
+    """The status, text and type of the reply, and whether anything was written. All changes are undone."""
+    writes = []
+
+    def watch(execute, sql, *rest):
+        writes.append(re.match(r'(INSERT INTO|UPDATE|DELETE FROM) "itembank_', sql))
+        return execute(sql, *rest)
+
+    with transaction.atomic(), connection.execute_wrapper(watch):
+        reply = client.get(url) if posted is None else client.post(url, posted)
+        text = reply.getvalue().decode(errors="replace")
+        transaction.set_rollback(True)
+    return reply.status_code, text, reply.get("Content-Type", ""), any(writes)
 
 
-@pytest.mark.parametrize("outsider", ["writer", "another bank's manager"])
-def test_an_outsider_sees_and_changes_nothing(programme, urls, log_in, outsider):
-    client = log_in(programme, Role.WRITER) if outsider == "writer" else log_in(add_programme("other"), Role.MANAGER)
-    events = programme.audit_events.count()
-    for url in [reverse("admin:index"), *urls]:
-        replies = client.get(url), client.post(url)
-        assert not any("secret" in reply.text.replace(url, "").replace("writer-secret", "") for reply in replies), url
-        if re.search(r"\d|secret", url):
-            assert {reply.status_code for reply in replies} - {405} == {404}, url
-    assert programme.audit_events.count() == events
+def faults_of(client, who, url, names_a_row, roles):
+    """An undeclared page is the managers', and may be open to any role but writers and reviewers."""
+    status, text, kind, wrote = opened = try_page(client, url)
+    allowed = who in roles if roles is not None else {MANAGER: True, WRITER: False, REVIEWER: False}.get(who)
+    tries = [opened]
+    if status == 405 or not allowed or who == MANAGER:
+        fields = re.findall(r'<(?:input|textarea|select)[^>]* name="([^"]+)"', text) if "html" in kind else []
+        tries.append(try_page(client, url, dict.fromkeys(fields, MARKUP)))
+    statuses = {status for status, *_ in tries} - {405}
+    if who == VISITOR:
+        if statuses != {302} or not client.get(url).url.startswith(reverse("admin:login")):
+            yield "is not sent to the login"
+        return
+    if who == OUTSIDER:
+        allowed = False if names_a_row else None
+    if max(statuses) >= 500:
+        yield "gets a server error"
+    elif allowed and (tries[-1] if status == 405 else opened)[0] in REFUSED:
+        yield f"is refused with {statuses}"
+    elif allowed is False and (not statuses & REFUSED or min(statuses) < 400 or any(each[-1] for each in tries)):
+        yield f"is not refused: {statuses}"
+    if who == AUDITOR and roles is None and tries[-1][-1] and not wrote:
+        yield "changes something"
+    for _, text, kind, _ in tries:
+        text = text.replace(url, "")
+        if (who == OUTSIDER and "secret" in text) or (who in (WRITER, REVIEWER) and BEYOND_THEIR_ITEMS.search(text)):
+            yield "sees what is not theirs"
+        if "html" in kind and "<marquee" in text:
+            yield "gets typed text as markup"
+
+
+def test_every_page_with_every_role(db, member, bare_frame):
+    bank = add_programme("secret", suffix=MARKUP)
+    people = {role: member(bank, role).user for role in Role}
+    people[OUTSIDER] = member(create_bank(OPERATOR, "other"), MANAGER).user
+    User.objects.update(first_name=MARKUP, is_staff=False)
+    for area in table.areas():
+        getattr(area, "add_rows", lambda bank: None)(bank)
+    pages = list(table.pages(bank))
+    faults = {f"{name}: needs a sample in tests/itembank/admin/expected/" for name, url, *_ in pages if not url}
+    for who in [*people, VISITOR]:
+        client = Client(raise_request_exception=False)
+        if who != VISITOR:
+            client.force_login(people[who])
+        for name, url, *expected in pages:
+            faults |= {f"{name}: {who} {fault}" for fault in faults_of(client, who, url, *expected)} if url else set()
+    assert not faults, "\n".join(sorted(faults))
 
 
 def test_lists_show_nothing_of_another_bank_whatever_is_asked(programme, log_in):
@@ -81,37 +108,6 @@ def test_lists_show_nothing_of_another_bank_whatever_is_asked(programme, log_in)
             reply = client.get(list_url(model, **query))
             assert reply.status_code == 200
             assert "secret" not in reply.text, (model, query)
-
-
-def test_an_auditor_sees_every_record(programme, log_in):
-    client = log_in(programme, Role.AUDITOR)
-    for url in record_urls(programme):
-        assert client.get(url).status_code == 200, url
-
-
-def test_an_auditor_changes_nothing(programme, urls, log_in):
-    client = log_in(programme, Role.AUDITOR)
-    for url in urls:
-        if re.search(r"/(start|import|new|approve|roles|thresholds|rules|save|decide|correct-key|cancel)/", url):
-            assert client.post(url).status_code == 403, url
-
-
-@pytest.mark.parametrize(
-    ("role", "model", "status"),
-    [
-        (Role.TEST_DEVELOPER, Candidate, 403),
-        (Role.TEST_DEVELOPER, Sitting, 403),
-        (Role.PSYCHOMETRICIAN, Candidate, 200),
-        (Role.PSYCHOMETRICIAN, Sitting, 200),
-        (Role.PSYCHOMETRICIAN, AuditEvent, 403),
-        (Role.MANAGER, AuditEvent, 200),
-    ],
-)
-def test_candidates_and_the_audit_trail_need_their_permissions(programme, log_in, role, model, status):
-    client = log_in(programme, role)
-    assert client.get(list_url(model)).status_code == status
-    assert client.get(page_url(newest(model, programme))).status_code == status
-    assert (list_url(model) in client.get(reverse("admin:index")).text) == (status == 200)
 
 
 def test_a_report_that_names_candidates_is_kept_from_a_test_developer(programme, log_in):
@@ -130,10 +126,3 @@ def test_only_site_administrators_manage_accounts_and_nobody_the_queue(programme
     client.force_login(User.objects.create_superuser("root"))
     assert {client.get(url).status_code for url in pages} == {200}
     assert client.get("/admin/django_q/schedule/").status_code == 404
-
-
-@pytest.mark.parametrize(("is_active", "status"), [(True, 302), (False, 200)])
-def test_an_active_person_logs_in_without_being_staff(db, client, is_active, status):
-    User.objects.create_user("ana", password="a long enough phrase", is_active=is_active)
-    reply = client.post(reverse("admin:login"), {"username": "ana", "password": "a long enough phrase"})
-    assert reply.status_code == status

@@ -13,11 +13,11 @@ from itembank.admin.pages import list_url, page_url
 from itembank.models import Bank, Item, Remedy, Role, Sitting
 from tests import factories
 from tests.itembank.admin.programme import add_programme
-from tests.itembank.admin.test_access import record_models
+from tests.itembank.admin.table import record_models
 
 
 def listed(reply):
-    return re.findall(r"<tr><td><a [^>]*>([^<]*)", reply.text)
+    return re.findall(r"<tr>(?:<td class=.ib-pick.>.*?</td>)?<td><a [^>]*>([^<]*)", reply.text)
 
 
 def test_a_list_takes_the_same_queries_however_long_and_reads_nothing_large(programme, admin_client):
@@ -73,7 +73,7 @@ def test_an_items_text_is_audited_and_shows_the_key_in_force(programme, log_in):
     assert "secret stem" not in client.get(list_url(Item)).text
     correct_key(OPERATOR, item.live, Remedy.REKEY, keys=["B"], reason="Miskeyed")
     text = client.get(page_url(item)).text
-    for shown in "&lt;b&gt;Right", '<li class="ib-good"><strong>B', "as written was A", "secret-form", "secret-pool":
+    for shown in "&lt;b&gt;Right", "Corrections to the key", "as written was A", "secret-form", "secret-pool":
         assert shown in text
     event = programme.audit_events.latest("pk")
     assert (event.actor, event.action, event.subject) == ("test_developer-secret", "view item", item.code)

@@ -104,6 +104,9 @@ def test_a_shared_passage_changes_only_in_the_editors_own_drafts(bank, writer, d
     texts = bank.items.order_by("pk").values_list("latest__stimulus_text", flat=True)
     assert [text.split()[-1] for text in texts] == ["dizzy.", "dizzy.", "faint.", "pale."]
     assert bank.stimuli.get().text == "A client is dizzy."
+    edit(developer, first, stimulus_text="A slip")
+    discard_draft(developer, first)
+    assert bank.stimuli.get().text == "A client is dizzy."
 
 
 def test_a_writer_reaches_nothing_beyond_their_own_items(bank, writer, developer):
