@@ -78,8 +78,8 @@ class Junction:
     def evaluate(self, lookup: Lookup) -> Truth:
         true, false = map(np.array, zip(*(part.evaluate(lookup) for part in self.parts), strict=True))
         if self.word == "and":
-            return Truth(true.all(axis=0), false.any(axis=0))
-        return Truth(true.any(axis=0), false.all(axis=0))
+            return Truth(np.logical_and.reduce(true), np.logical_or.reduce(false))
+        return Truth(np.logical_or.reduce(true), np.logical_and.reduce(false))
 
     def comparisons(self, *, negated: bool) -> Iterator[Comparison]:
         """Every comparison, leaving out those under a `not` unless `negated`."""

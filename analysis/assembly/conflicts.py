@@ -68,7 +68,8 @@ class _Diagnosis:
         self.specification, self.count, self.clock = specification, count, clock
         self.rules = [*specification.rules, *targets]
         self.sharing = Sharing.of(specification, count)
-        self.names = list(dict.fromkeys(part.name for part in (*self.rules, *self.sharing.constraints)))
+        names = [rule.name for rule in self.rules] + [constraint.name for constraint in self.sharing.constraints]
+        self.names = list(dict.fromkeys(names))
         self.lengths = {constraint.name for constraint in specification.blueprint.lengths}
         self.conflict = self.names
         self.sizes, self.whole = [count], False

@@ -118,7 +118,7 @@ def _swap_round(features: Floats, owners: Integers, misses: Floats, rng: np.rand
     """Give each pool its best swap with the reserve, and with another pool, among a sample of their units."""
     pools, improved = len(misses), False
     for pool in range(pools):
-        partners = [RESERVE] if pools == 1 else [RESERVE, (pool + rng.integers(1, pools)) % pools]
+        partners = [RESERVE] if pools == 1 else [RESERVE, (pool + int(rng.integers(1, pools))) % pools]
         for partner in partners:
             ours, theirs = (rng.permutation(np.flatnonzero(owners == who))[:_SAMPLE] for who in (pool, partner))
             if not len(ours) or not len(theirs) or misses[pool] @ misses[pool] < _CLOSE_ENOUGH:

@@ -85,12 +85,12 @@ class Program:
     def _rows(self) -> Rows:
         parts = []
         for terms, lower, upper in self._blocks:
-            matrix = sum(self._placed(columns, block) for columns, block in terms)
+            matrix: Any = sum(self._placed(columns, block) for columns, block in terms)
             parts.append(Rows(matrix, *(np.broadcast_to(limit, matrix.shape[0]) for limit in (lower, upper))))
         return stack(parts)
 
     def _placed(self, columns: Integers, block: Any) -> Any:
-        entries = sparse.coo_array(block * sparse.eye_array(len(columns)) if np.isscalar(block) else block)
+        entries = sparse.coo_array(block * sparse.eye_array(len(columns)) if np.ndim(block) == 0 else block)
         shape = entries.shape[0], len(self.gains)
         return sparse.csr_array((entries.data.astype(float), (entries.row, columns[entries.col])), shape=shape)
 
@@ -113,7 +113,7 @@ class Program:
         upper = self.upper if omit is None else np.where(omit, 0.0, self.upper)
         result = optimize.milp(
             -self.gains[used],
-            integrality=self.integer[used],
+            integrality=self.integer[used].astype(int),
             bounds=optimize.Bounds(self.lower[used], upper[used]),
             constraints=optimize.LinearConstraint(*rows),
             options=options,
@@ -132,14 +132,17 @@ class Program:
         used, (matrix, lower, upper) = self._without_unused(None)
         fixed = lower == upper
         capped, floored = np.isfinite(upper) & ~fixed, np.isfinite(lower) & ~fixed
+        limits: Any = sparse.vstack([matrix[capped], -matrix[floored]])
+        options: Any = {"time_limit": seconds, "presolve": False}
+        bounds: Any = np.column_stack([self.lower[used], self.upper[used]])
         result = optimize.linprog(
             -self.gains[used],
-            A_ub=sparse.vstack([matrix[capped], -matrix[floored]]),
+            A_ub=limits,
             b_ub=np.concatenate([upper[capped], -lower[floored]]),
             A_eq=matrix[fixed],
             b_eq=lower[fixed],
-            bounds=np.column_stack([self.lower[used], self.upper[used]]),
-            options={"time_limit": seconds, "presolve": False},
+            bounds=bounds,
+            options=options,
         )
         if not result.success:
             return Solution(None, infeasible=result.status == _INFEASIBLE)

@@ -97,13 +97,13 @@ class Rule:
         alike = len(set(zip(self.lower, self.upper, strict=True))) == 1
         needs = self.needs(broken[0] if len(broken) else 0) if alike or len(broken) else "whole sets"
         if self.unit == "barred":
-            has = name_some([self.labels[row] for row in broken], 8) or "none"
+            has = name_some([self.labels[row] for row in broken.tolist()], 8) or "none"
         elif self.unit == "together":
             has = self.show((self.totals @ form)[0])
         elif self.labels[0]:
             needs += " each" if alike else ""
             shown = broken if len(broken) else np.flatnonzero(values > 0)
-            has = name_some([f"{self.labels[row]}: {self.show(values[row])}" for row in shown], 8) or "none"
+            has = name_some([f"{self.labels[row]}: {self.show(values[row])}" for row in shown.tolist()], 8) or "none"
         else:
             has = "none" if np.isnan(values[0]) else self.show(values[0])
         return Check(self.name, not len(broken), needs, has)

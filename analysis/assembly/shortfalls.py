@@ -64,7 +64,8 @@ def find_shortfalls(
     """
     _validate(goal, count, survival, bands)
     blueprint = Blueprint(tuple(constraint for constraint in blueprint.constraints if constraint.type != "pretest"))
-    clock, warnings = Clock(time_limit), []
+    clock = Clock(time_limit)
+    warnings: list[str] = []
     if not len(catalogue.items):
         catalogue, blueprint, warnings = from_nothing(blueprint)
     present = Specification(blueprint, catalogue)
@@ -86,10 +87,10 @@ def find_shortfalls(
         raise clock.expired()
     scarce = list(_scarce(present, count))
     needed: Counter[tuple[str, float, float, tuple[str, ...]]] = Counter()
-    for column, (_, band) in zip(new, kinds, strict=True):
+    for column, (_, (low, high)) in zip(new, kinds, strict=True):
         if solution.values[column]:
             conditions = tuple(c.condition for c in scarce if specification.covered[c.name][column])
-            needed[specification.catalogue.content[column], *band, conditions] += int(solution.values[column])
+            needed[specification.catalogue.content[column], low, high, conditions] += int(solution.values[column])
     needs = [Need(*kind, number, math.ceil(number / survival - 1e-9)) for kind, number in sorted(needed.items())]
     return Shortfalls(needs, slope, guessing, warnings or present.warnings)
 

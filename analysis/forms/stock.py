@@ -12,6 +12,7 @@ from analysis.loading.parameters import load_current
 from itembank.errors import name_some
 from itembank.item_types import ITEM_TYPES
 from itembank.item_types.marking import rules_in_force
+from itembank.item_types.selected import Selected
 from itembank.models import Bank, FormEntry, Item, ItemRole, ItemStatistics, Remedy
 from itembank.models.content import CONTENT_TREE, content_paths
 from itembank.models.items import USABLE_STATUSES
@@ -93,7 +94,8 @@ def _own_attributes(bank: Bank, rows: QuerySet[Item], also: Collection[str]) -> 
         own |= {"item": code, "status": status, "item_type": kind, "stimulus": stimulus, "form": (), **coded[content]}
         if key:
             # Only lettered options can be balanced. An empty tuple is no key, as against an unknown one.
-            own["key"] = ITEM_TYPES[kind].best_response(key) if kind in _LETTERED else ()
+            item_type = ITEM_TYPES[kind]
+            own["key"] = item_type.best_response(key) if kind in _LETTERED and isinstance(item_type, Selected) else ()
         records[pk] = own
     return records, unusable
 

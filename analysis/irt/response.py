@@ -39,7 +39,9 @@ def logistic_pair(z: float) -> tuple[float, float]:
 
 # Counting references to the arrays would cost eight times the arithmetic.
 @kernel(_nrt=False, forceinline=True)
-def category_terms(curves: Curves, item: int, theta: float, p: Floats, first: Floats, second: Floats) -> None:
+def category_terms(
+    curves: Curves, item: int | np.int64, theta: float, p: Floats, first: Floats, second: Floats
+) -> None:
     """Fill each category's probability, and the first two derivatives of its logarithm in theta."""
     count = curves.categories[item]
     if curves.family[item] == BINARY:

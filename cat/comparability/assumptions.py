@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from django.db.models import Count, Exists, OuterRef, Q
 
 from cat import engine
@@ -21,7 +22,7 @@ def population_weights(exam: Exam, rules: Rules) -> tuple["engine.Weights", int]
     results = Result.objects.filter(
         ~Exists(rescored), sitting__administration__exam=exam, sitting__status=SittingStatus.FINISHED
     )
-    estimates = list(results.filter(theta__range=(-100, 100)).values_list("theta", flat=True))
+    estimates = np.array(results.filter(theta__range=(-100, 100)).values_list("theta", flat=True))
     if len(estimates) < MIN_SITTINGS:
         return engine.Weights.from_rules(rules), 0
     return engine.Weights.from_estimates(rules, estimates), len(estimates)

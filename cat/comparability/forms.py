@@ -8,8 +8,8 @@ from itembank.runs.forms import StartForm
 
 
 class PoolsField(forms.ModelMultipleChoiceField):
-    def label_from_instance(self, pool: Any) -> str:
-        return f"{pool.exam}: {pool}"
+    def label_from_instance(self, obj: Any) -> str:
+        return f"{obj.exam}: {obj}"
 
 
 class StudyForm(StartForm):

@@ -77,7 +77,7 @@ def _severity(check: Stored) -> tuple[int, float]:
 
 
 def checks_table(title: str, checks: Sequence[Stored], note: str = "") -> Table:
-    columns = [Column("Difference", 4), Column("95% margin", 4), "Tolerance", Column("At theta", 2)]
+    columns = [Column("Difference", 4), Column("95% margin", 4), Column("Tolerance"), Column("At theta", 2)]
     rows = [
         [_title(check).capitalize(), _FINDINGS[check["verdict"]], f"{check['first']} and {check['second']}"]
         + [check[key] for key in ("difference", "margin", "tolerance", "place")]

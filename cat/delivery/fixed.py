@@ -41,7 +41,7 @@ class FixedTest(DeliveredTest):
     def steps(self, sitting: Sitting) -> Iterator[ReplayedStep]:
         for shown in range(len(sitting.answers) + 1):
             slot = self._following(sitting.revisions[:shown], excluded_at(sitting, shown + 1))
-            yield ReplayedStep(slot and slot.code, reason="Next on the form.")
+            yield ReplayedStep(slot.code if slot else None, reason="Next on the form.")
 
     def result(
         self, sitting: Sitting, scoring_rules: ScoringRules | None = None, table: ConversionTable | None = None

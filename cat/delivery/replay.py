@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import Any
 
 from cat.delivery.delivered import DeliveredTest, ReplayedStep, delivered_test
 from cat.delivery.history import Event, ending, events_of
@@ -77,7 +78,7 @@ def _result_differences(stored: Result, again: Result) -> list[str]:
 
 
 def _traced(test: DeliveredTest, sitting: Sitting, again: list[ReplayedStep]) -> list[TracedStep]:
-    used = test.setup.details.get("parameter_versions") or test.item_set.entries.values("parameters")
+    used: Any = test.setup.details.get("parameter_versions") or test.item_set.entries.values("parameters")
     found = ParameterVersion.objects.filter(pk__in=used).values_list("revision__item", "pk", "run")
     sources = {item: (version, run) for item, version, run in found}
     blocked, timeouts, steps = events_of(sitting, Event.BLOCKED), events_of(sitting, Event.TIMEOUT), []

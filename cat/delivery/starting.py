@@ -109,9 +109,8 @@ def _begin(
     setup, now = test.setup, timezone.now()
     # As text, since not every reader of JSON keeps all the digits of so large a number.
     defaults = {"seed": str(secrets.randbits(64)), "examinee": 0, "extra_time": 1.0, "prior": None, "seen": []}
-    start = (
-        defaults | {"by": actor.name, "scored_elsewhere": False, "turn": setup.administration.sittings.count()} | start
-    )
+    turn = setup.administration.sittings.count()
+    start = {**defaults, "by": actor.name, "scored_elsewhere": False, "turn": turn, **start}
     numbered = [
         earlier.attempt
         for earlier in history

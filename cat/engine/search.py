@@ -95,7 +95,7 @@ def search_shelf(
         for item in range(start, end):
             shelf[np.uint64(area.gap_start)] = item
             area.gap_start += bars[np.uint64(item)] == 0
-    left, right = np.int64(area.gap_start), np.int64(area.gap_end)
+    left, right = int(area.gap_start), int(area.gap_end)
     while left > start and _difficulty(b, shelf, left - 1) > theta:
         left, right = left - 1, right - 1
         shelf[np.uint64(right)] = shelf[np.uint64(left)]

@@ -34,7 +34,7 @@ def run_one(pool: Pool, state: State, examinee: Examinees, answers: Answers, res
     if not pool.rules.shadow or state.now["ending"] != GOING_ON:
         return
     eligible, is_met = _next_items(pool, examinee.script[:, 0], state.stock.bars, state.work.merits)
-    bars = np.where(eligible, examinee.bars[0] if len(examinee.bars) else 0, NEVER).astype(np.uint8)
+    bars: Any = np.where(eligible, examinee.bars[0] if len(examinee.bars) else 0, NEVER).astype(np.uint8)
     run(pool.plan, state, examinee._replace(bars=bars[None]), answers, results)
     if not is_met:
         state.evidence.trail["gave_way"][len(examinee.script)] |= COUNT
@@ -76,7 +76,7 @@ def _model(specification: Specification, is_strict: bool, length: int) -> FormMo
 
 def _places(specification: Specification) -> Integers:
     """Each item's rank in the order that the blueprint asks for."""
-    keys = [np.zeros(len(specification.catalogue))]
+    keys: list[Any] = [np.zeros(len(specification.catalogue))]
     for constraint in specification.blueprint.of_type("order"):
         attribute = specification.catalogue.attribute(constraint.attribute)
         is_numeric = not np.isnan(attribute.numbers).any()

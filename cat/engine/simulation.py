@@ -94,7 +94,9 @@ def simulate(
         bars = opening_bars(never, np.zeros(1, bool) if was_seen is None else was_seen[rows])
         examinees = Examinees(key, people[rows], bars if bars.any() else bars[:0], NO_SCRIPT, False)
         answers = new_answers(true_items, own_scores, is_leaked, leak_share if leaked else 0)
-        share = Results(*(column[rows] for column in results[:-1]), np.zeros_like(results.times_given))
+        share = Results(
+            results.tests[rows], results.area_counts[rows], results.paths[rows], np.zeros_like(results.times_given)
+        )
         if pool.rules.shadow:
             _run_with_shadows(pool, examinees, answers, share)
         else:

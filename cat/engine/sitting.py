@@ -54,9 +54,8 @@ class Sitting:
         given: Iterable[tuple[str, int | None]] = (),
     ) -> None:
         self.pool, self._seed = pool, checked_key(seed, "seed")
-        self._people = new_people(
-            pool, 1, examinee, prior_mean=prior and prior.mean, prior_sd=prior and prior.sd, start=start
-        )
+        mean, sd = (prior.mean, prior.sd) if prior else (None, None)
+        self._people = new_people(pool, 1, examinee, prior_mean=mean, prior_sd=sd, start=start)
         self._seen, self._excluded = frozenset(seen), frozenset(excluded)
         self._turn = examinee if turn is None else turn
         self._state, self._answers = new_state(pool.plan), new_answers(pool.items)

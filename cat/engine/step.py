@@ -176,7 +176,7 @@ def _answer(answers: Answers, now: Any, test: int, ability: float, item: int, kn
             chances[score] = or_more
         chances[0] = ability
     draw = uniform(now.key, ANSWER, now.length)
-    score = np.int64(draw < chances[1])
+    score = 1 if draw < chances[1] else 0
     while top > 1 and 0 < score < top and draw < chances[score + 1]:
         score += 1
     return score

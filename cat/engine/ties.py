@@ -79,7 +79,8 @@ def _families(groups: Sequence[Group], size: int) -> tuple[Integers, Integers, n
             families.append(family := (np.zeros(size, bool), []))
         family[0][group.members] = True
         family[1].append(group)
-    membership, starts, limits = np.empty((len(families), size), np.int32), [0], []
+    membership, starts = np.empty((len(families), size), np.int32), [0]
+    limits: list[tuple[int, ...]] = []
     for row, (taken, members) in zip(membership, families, strict=True):
         for group in [*members, Group("", ~taken, 0, MAX_LENGTH + 1)]:
             row[group.members] = len(limits)

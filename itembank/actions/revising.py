@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from string import ascii_uppercase
 
 from itembank.actions.bulk import rows_in
 from itembank.actions.item_lookup import current_parameters, highest_score
@@ -92,7 +91,7 @@ def _options(record: ItemRecord, old: Revision) -> list[dict[str, str]]:
     only_counted = not any(record.options) and len(record.options) in (0, len(old.options))
     if only_counted or list(record.options) == [option["text"] for option in by_id]:
         return old.options
-    return [{"id": letter, "text": text} for letter, text in zip(ascii_uppercase, record.options, strict=False)]
+    return record.lettered_options
 
 
 def _texts(revision: Revision) -> list[str]:

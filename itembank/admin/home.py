@@ -37,7 +37,9 @@ def _overview(request: HttpRequest, banks: list[Bank]) -> Iterator[Content]:
     without = ["Bank"] if len(banks) == 1 else []
     to_approve = awaiting_approval(actor.restrict(Run.objects.all(), Permission.APPROVE))
     today = [*table_of("Awaiting approval", to_approve, without=[*without, "State"]), *work.needing(actor)]
-    yield from today or [Text("Nothing needs you today.", "good")]
+    yield from today
+    if not today:
+        yield Text("Nothing needs you today.", "good")
     yield from work.results(actor)
     if not banks:
         return

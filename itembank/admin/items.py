@@ -27,7 +27,7 @@ from itembank.models import Bank, Item, ParameterStatus, ParameterVersion
 from itembank.models.items import USABLE_STATUSES
 from itembank.models.searches import SavedSearch
 from itembank.rendering.markdown import plain_text
-from itembank.reports.description import Facts, Link, Section, Text
+from itembank.reports.description import Block, Facts, Link, Section, Text
 from itembank.visibility import visible_items
 
 _EXCERPT_LENGTH = 110
@@ -161,7 +161,8 @@ class ItemAdmin(RecordAdmin[Item]):
             if history := table_of("", ParameterVersion.objects.filter(revision__item=item)):
                 yield Section("Parameter history", history)
             related = [*table_of("Enemies", item.enemies.all()), *table_of("Variants", item.variants.all())]
-            yield Section("Use", [*(holders(item) or [Text("No form or pool holds this item.")]), *related])
+            held: list[Block] = [*holders(item)]
+            yield Section("Use", [*(held or [Text("No form or pool holds this item.")]), *related])
         yield Section("Revisions", [revision_table(item)])
 
     def buttons(self, request: HttpRequest, item: Item) -> Iterator[Button]:

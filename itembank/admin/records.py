@@ -174,7 +174,7 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
         title = capfirst(str(self.opts.verbose_name_plural))
         return render_page(request, title, buttons=buttons, template=self.list_template, context=context)
 
-    def _order(self, request: HttpRequest, columns: Sequence[ListColumn]) -> Sequence[str]:
+    def _order(self, request: HttpRequest, columns: Sequence[ListColumn]) -> Sequence[Any]:
         asked = request.GET.get("sort", "")
         sortable = {column.sort for column in columns if column.sort}
         return [asked, "pk"] if asked.removeprefix("-") in sortable else self.ordering

@@ -12,7 +12,7 @@ from itembank.admin.pages import bound, find_or_404, form_page, render_page
 from itembank.api.tokens import DEFAULT_DAYS, MOST_DAYS, create_token, revoke_token
 from itembank.models import Bank
 from itembank.models.tokens import Scope, Token
-from itembank.reports.description import Facts, Link, Table, Text
+from itembank.reports.description import Block, Facts, Link, Table, Text
 
 
 class TokenForm(forms.Form):
@@ -58,7 +58,7 @@ def create(request: HttpRequest, code: str) -> HttpResponse:
 
     def act(form: TokenForm) -> HttpResponse:
         token, secret = create_token(Actor.of(request), bank, **form.cleaned_data)
-        content = [
+        content: list[Block] = [
             Text("Copy the token now. Only its hash is stored, so it cannot be shown again.", "caution"),
             Table("", ["Token"], [[secret]]),
             Facts([("Scopes", ", ".join(token.scopes)), ("Expires", token.expires_at.date())]),

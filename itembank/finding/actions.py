@@ -34,7 +34,7 @@ def classify(actor: Actor, items: Sequence[Item], code: ContentCode) -> None:
             before = dict(replaced.values_list("item", "contentcode"))
             replaced.delete()
             links.bulk_create(links.model(item=item, contentcode=code) for item in batch)
-        former = [{code.tree: names.get(before.get(item.pk))} for item in batch]
+        former = [{code.tree: names.get(before.get(item.pk) or 0)} for item in batch]
         actor.record_each(bank, "recode item", batch, before=former, after={code.tree: code.code})
 
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 
 from itembank.actors import Permission
 from itembank.admin.audit import history_buttons
-from itembank.admin.extensions import register_page
+from itembank.admin.extensions import Content, register_page
 from itembank.admin.pages import find_or_404, list_url, render_page
 from itembank.admin.records import table_of
 from itembank.models import Administration, AuditEvent, Form, Item, Pool
@@ -51,7 +51,7 @@ def sightings_page(request: HttpRequest, pk: int) -> HttpResponse:
     note = "Exports and printouts of a form, pool or bank that holds the item count, whether or not it was read."
     forms, pools = _holders(Form, item), _holders(Pool, item)
     given = table_of("", Administration.objects.filter(Q(form__in=forms) | Q(exam__pools__in=pools)).distinct())
-    content = [
+    content: list[Content] = [
         Text(f"Seen by {', '.join(people)}." if people else "Nobody has seen this item on the site."),
         Table("", columns, rows, note),
         *([Section("Administrations in which candidates may have seen it", given)] if given else []),

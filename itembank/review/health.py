@@ -67,7 +67,7 @@ class Stock:
         self.bank = bank
         self.counts = list(bank.items.values_list("content", "status").annotate(count=Count("*")))
         blocked = bank.items.exclude(blocked_reason="").filter(status__in=USABLE_STATUSES)
-        self.blocked = Counter(blocked.values_list("content", flat=True))
+        self.blocked: Counter[int | None] = Counter(blocked.values_list("content", flat=True))
 
     def by_content(self, *statuses: str) -> Counter[int | None]:
         totals: Counter[int | None] = Counter()
@@ -90,7 +90,7 @@ class Stock:
             yield from ((name, list(map(covered, targets))) for name, targets in source(self.bank, paths) if targets)
 
 
-def open_flags(bank: Bank) -> list[dict[str, Any]]:
+def open_flags(bank: Bank) -> list[Mapping[str, Any]]:
     """For the newest analysis of each recent administration, how many flagged items await a decision."""
     analyses = bank.runs.filter(Exists(ItemStatistics.objects.filter(run=OuterRef("pk"))))
     newest = analyses.values("administrations").annotate(run=Max("pk")).order_by("-run")

@@ -22,7 +22,7 @@ def steps_of(bank: Bank) -> list[ReviewStep]:
 
 def authors(item_ids: Iterable[int]) -> dict[int, set[int]]:
     """For each item, the ids of everyone who owns, wrote or revised it."""
-    found = defaultdict(set)
+    found: dict[int, set[int]] = defaultdict(set)
     for item, *people in rows_in(Revision.objects.values_list("item", "author", "item__owner"), "item", item_ids):
         found[item].update(filter(None, people))
     return found
@@ -39,7 +39,9 @@ def make_due(bank: Bank, tasks: Sequence[ReviewTask]) -> None:
     barred = authors(task.review.item_id for task in tasks)
     accepted = ReviewTask.objects.filter(state=TaskState.ACCEPTED).values_list("review", "reviewer")
     earlier = set(rows_in(accepted, "review", (task.review_id for task in tasks)))
-    load = Counter(ReviewTask.objects.filter(state=TaskState.DUE).values_list("reviewer", flat=True))
+    load: Counter[int | None] = Counter(
+        ReviewTask.objects.filter(state=TaskState.DUE).values_list("reviewer", flat=True)
+    )
     for task in tasks:
         eligible = able.keys() - barred[task.review.item_id]
         if task.reviewer_id not in eligible:

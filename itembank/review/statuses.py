@@ -47,8 +47,9 @@ def change_status(actor: Actor, items: Iterable[Item], status: ItemStatus, reaso
         if status == RETIRED:
             drop_reviews(moving)
         for item in moving:
-            change = {"before": {"status": item.status}, "after": {"status": status}}
-            actor.record(bank, "change status", item, **change, reason=reason)
+            actor.record(
+                bank, "change status", item, before={"status": item.status}, after={"status": status}, reason=reason
+            )
         bank.items.filter(pk__in=[item.pk for item in moving]).update(status=status)
     return moved
 
@@ -59,7 +60,7 @@ def follow_use(actor: Actor, bank: Bank, item_set: Form | Pool) -> None:
     scored = item_set.entries.exclude(role=ItemRole.PRETEST)
     after = {}
     for status, entries, earlier in ((PRETEST, pretest, [APPROVED]), (OPERATIONAL, scored, [APPROVED, PRETEST])):
-        items = bank.items.filter(status__in=earlier, live__in=entries.values("revision"))
+        items = bank.items.filter(status__in=earlier, live__in=entries.values_list("revision", flat=True))
         if codes := sorted(items.values_list("code", flat=True)):
             items.update(status=status)
             after[status.value] = codes

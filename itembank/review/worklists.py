@@ -26,7 +26,7 @@ def without_reviewer(actor: Actor) -> QuerySet[ReviewTask]:
 
 def returned_without_writer(actor: Actor) -> QuerySet[Item]:
     writers = _members(Permission.WRITE_ITEMS, "item__bank").filter(
-        user__in=[OuterRef("author"), OuterRef("item__owner")]
+        Q(user=OuterRef("author")) | Q(user=OuterRef("item__owner"))
     )
     written = Revision.objects.filter(Exists(writers), item=OuterRef("pk"))
     return _returned(actor.restrict(Item.objects.all(), Permission.EDIT_ITEMS)).filter(~Exists(written)).order_by("pk")

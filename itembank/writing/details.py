@@ -57,7 +57,7 @@ def _set_code(_: Actor, item: Item, code: str) -> None:
 
 
 def _set_content(_: Actor, item: Item, pk: int | None) -> None:
-    item.content = item.bank.content_codes.filter(tree=CONTENT_TREE, pk=pk).first()
+    item.content = item.bank.content_codes.filter(tree=CONTENT_TREE, pk=pk).first() if pk else None
     if pk is not None and item.content is None:
         raise Refusal("The bank has no such content code.")
 

@@ -25,8 +25,8 @@ class Calibration:
     """`items` holds the anchors and every item that was estimated, in the order of the columns.
 
     `held_back` gives the reason for each item that should not be used. Those with a weak slope or a runaway estimate
-    stay in the fit and in `items`; those with no estimate are not in `items`. `log_likelihood` is marginal and leaves out
-    `log_prior`. `points` is the size of the final quadrature grid.
+    stay in the fit and in `items`; those with no estimate are not in `items`. `log_likelihood` is marginal and leaves
+    out `log_prior`. `points` is the size of the final quadrature grid.
     """
 
     items: Items

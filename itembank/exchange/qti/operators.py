@@ -99,4 +99,4 @@ def _unit(comparison: Element, value: Decimal) -> Decimal:
 
 
 def unknown(element: Element) -> Refusal:
-    return Refusal(f"its scoring rules use {element.tag}, which cannot be written as a key")
+    return Refusal(f"its scoring rules use {element.tag!s}, which cannot be written as a key")

@@ -112,7 +112,7 @@ def _metadata(resource: Element) -> _Metadata:
         element.tag = local_name(element).lower()
     attributes = {name: text for name, path in _LOM.items() if (text := _first_string(lom.find(path)))}
     keywords = [_first_string(keyword) for keyword in lom.iterfind("general/keyword")]
-    category = []
+    category: list[str] = []
     for classification in lom.iterfind("classification"):
         for path in classification.iterfind("taxonpath"):
             taxa = [_first_string(taxon.find("entry")) for taxon in path.iter("taxon")]

@@ -49,7 +49,7 @@ class Rules:
             if element.tag == "variable" and element.get("identifier") == response.name and parent is not None:
                 others = [each for each in parent if each is not element]
                 if parent.tag not in _ON_TYPED or any(each.tag not in ("basevalue", "correct") for each in others):
-                    raise Refusal(f"its scoring rules work on the typed response with {parent.tag}")
+                    raise Refusal(f"its scoring rules work on the typed response with {parent.tag!s}")
                 for other in others:
                     value = _Compiler(self.variables).expression(other)({})
                     values += [value, *(equal_range(parent, value) if isinstance(value, Decimal) else ())]

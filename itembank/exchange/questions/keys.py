@@ -143,7 +143,8 @@ def fit_number(question: Question, score: Callable[[Decimal], float], ends: Iter
         raise Refusal("it gives points to a range of numbers that has no end")
     answers = []
     for points in sorted(set(wanted) - {0}, reverse=True):
-        for earns, run in groupby(range(len(trials)), lambda place: wanted[place] >= points):
+        earning = [each >= points for each in wanted]
+        for earns, run in groupby(range(len(trials)), earning.__getitem__):
             places = list(run)
             if earns and points in (wanted[place] for place in places):
                 # The ends are at the odd places.

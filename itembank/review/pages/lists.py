@@ -42,7 +42,7 @@ def bank_buttons(actor: Actor, permission: Permission, label: str, url_name: str
     """A button, or a menu of them if the actor has the permission in several banks."""
     urls = {bank.code: reverse(url_name, args=[bank.code]) for bank in banks_where(actor, permission)}
     if len(urls) == 1:
-        return [Button(label, *urls.values(), **look)]
+        return [Button(label, url, **look) for url in urls.values()]
     return [Button(code, url, menu=label) for code, url in urls.items()]
 
 

@@ -89,7 +89,7 @@ def review_page(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "desk": desk,
         "refusal": refusal,
-        "badge": tables.standing(item, desk.review and desk.review.state).__html__(),
+        "badge": tables.standing(item, desk.review.state if desk.review else None).__html__(),
         "trail": [_way_back(desk)],
         "intro": " · ".join(filter(None, [tables.topic(item.content), f"Revision {revision.number}", item.bank.code])),
         "candidate_view": candidate_html(revision, site_media(item)) if revision.stem else "",
