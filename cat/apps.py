@@ -9,10 +9,6 @@ REGISTRATIONS: list[str] = [
     "cat.pool_assembly.registration",
     "cat.studies.registration",
     "cat.delivery.registration",
-    "cat.rotation.registration",
-    "cat.monitoring.registration",
-    "cat.incidents.registration",
-    "cat.technical_report.registration",
 ]
 
 

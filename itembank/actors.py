@@ -95,6 +95,11 @@ class Actor:
         if not self.can(permission, bank):
             raise Forbidden(f"{self.name} may not {permission.value} in {bank}.")
 
+    def require_somewhere(self, *permissions: Permission) -> None:
+        """For a page that belongs to no one bank."""
+        if not (self.runs_the_site or self.restrict_to_any(Bank.objects.all(), permissions).exists()):
+            raise Forbidden(f"{self.name} may not {permissions[0].value}.")
+
     def find(self, rows: QuerySet[Row], permission: Permission = Permission.VIEW, **lookup: Any) -> Row:
         """The one row that matches. A row in another bank is refused just as a missing one is."""
         row = self.restrict(rows, permission).filter(**lookup).first()

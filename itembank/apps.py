@@ -8,10 +8,7 @@ REGISTRATIONS = [
     "itembank.writing.registration",
     "itembank.review.registration",
     "itembank.finding.registration",
-    "itembank.exchange.registration",
     "itembank.api.registration",
-    "itembank.importing.registration",
-    "itembank.archive.registration",
 ]
 
 

@@ -130,6 +130,7 @@ class RowsForm(forms.Form):
 
 def new_blueprint(request: HttpRequest) -> HttpResponse:
     actor = Actor.of(request)
+    actor.require_somewhere(Permission.ASSEMBLE)
 
     def start(form: NewBlueprintForm) -> Blueprint | str:
         bank, code, table = (form.cleaned_data[name] for name in ("bank", "code", "table"))

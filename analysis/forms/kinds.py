@@ -1,2 +1,2 @@
-FORM_ASSEMBLY = "form-assembly"
+FORM_ASSEMBLY = "form_assembly"
 SHORTFALLS = "shortfalls"

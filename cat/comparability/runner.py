@@ -113,10 +113,10 @@ def _warnings(result: dict[str, Any]) -> Iterator[str]:
         yield from (f"In {pool['name']}, {count:,} of the items {what}." for what, count in counts.items() if count)
         for name, share in pool["marginal"]["gave_way_share"].items():
             yield f"In {pool['name']}, the {name} gave way in {share:.2%} of tests."
-        control, highest = result["rules"]["exposure"], pool["marginal"]["highest_exposure"]
-        if control and highest > control["max_rate"] * _NOTABLE_EXCESS:
+        control, highest = result["rules"].exposure, pool["marginal"]["highest_exposure"]
+        if control and highest > control.max_rate * _NOTABLE_EXCESS:
             yield (
-                f"In {pool['name']}, an item's exposure is {highest:.3f}, above the limit of {control['max_rate']:g}. "
+                f"In {pool['name']}, an item's exposure is {highest:.3f}, above the limit of {control.max_rate:g}. "
                 "Find the pool's exposure parameters again."
             )
 

@@ -14,6 +14,7 @@ from analysis.parameters.tables import ParameterBatch
 from cat.demo import history
 from cat.demo.logins import create_logins
 from cat.demo.questions import AREAS, write_item
+from cat.demo.workspace import add_work_in_progress
 from cat.engine.rules import Rules
 from cat.pools.actions import create_exam
 from itembank.actions.banks import create_bank
@@ -57,6 +58,7 @@ def build(progress: Progress) -> Bank:
             _run(bank, "standard", cut=CUT, effective_from=quarter.held_on, passing_score=70, approve=True)
         _administer(bank, quarter, is_latest=number == history.QUARTERS - 1)
     _run(bank, "drift")
+    add_work_in_progress(bank)
 
     progress(0.75, "Assembling four pools")
     create_exam(OPERATOR, bank, EXAM, Rules.from_mapping(RULES))

@@ -1,12 +1,14 @@
 """Work in progress for the demo's writer and reviewer: assignments, drafts, a queue and a returned item."""
 
 from datetime import timedelta
+from random import Random
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from cat.demo.logins import logins
+from cat.demo.questions import write_each_type
 from itembank.actors import Actor
 from itembank.models import Bank, Item, ItemStatistics, Revision, Role
 from itembank.models.assignments import Assignment
@@ -59,6 +61,7 @@ def add_work_in_progress(bank: Bank) -> None:
     return_item(reviewer, _due(returned), "The weight is not plausible for a child.")
 
     write(_dose(21, 40, 4), submitted=False)
+    submit(writer, write_each_type(writer, bank, Random(0))[:4])
     _credit_tested_items(bank, writer)
 
 

@@ -4,6 +4,7 @@ that meets the blueprint, and the step chooses from that test's remaining items.
 import math
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 

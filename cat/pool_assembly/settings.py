@@ -6,7 +6,7 @@ from analysis.forms.settings import NAME_LENGTH
 from cat.engine.limits import MAX_ITEMS, MAX_POOLS
 from itembank.runs.kinds import RunSettings
 
-KIND = "pool-assembly"
+KIND = "pool_assembly"
 
 
 class PoolSettings(RunSettings):

@@ -90,7 +90,9 @@ def _chosen(request: HttpRequest) -> Sequence[Item]:
 
 
 def bulk_page(request: HttpRequest) -> HttpResponse:
-    actor, items = Actor.of(request), _chosen(request)
+    actor = Actor.of(request)
+    actor.require_somewhere(Permission.EDIT_ITEMS)
+    items = _chosen(request)
     actor.require(Permission.EDIT_ITEMS, bank := items[0].bank)
     if not (action := BULK_ACTIONS.get(request.GET.get("action", ""))):
         raise Refusal("Choose what to do with the items.")

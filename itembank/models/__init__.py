@@ -4,13 +4,10 @@ from . import accounts as accounts
 from . import assignments as assignments
 from . import delivery as delivery
 from . import exposure as exposure
-from . import incidents as incidents
 from . import media as media
 from . import reviews as reviews
-from . import rotation as rotation
 from . import searches as searches
 from . import tokens as tokens
-from . import uploads as uploads
 from .audit import AuditEvent as AuditEvent
 from .banks import Bank as Bank
 from .banks import Membership as Membership

@@ -15,7 +15,6 @@ from django.views.decorators.http import require_POST
 from itembank.actors import Actor, Permission
 from itembank.admin.extensions import Button
 from itembank.admin.pages import render_page
-from itembank.errors import Forbidden
 from itembank.models import Bank
 from itembank.reports.description import Table
 from itembank.review import worklists
@@ -138,6 +137,5 @@ def read_notices_of_page(request: HttpRequest) -> None:
 
 def _one_who_may(request: HttpRequest, *permissions: Permission) -> Actor:
     actor = Actor.of(request)
-    if not (actor.runs_the_site or any(banks_where(actor, each).exists() for each in permissions)):
-        raise Forbidden(f"{actor.name} may not {permissions[0].value}.")
+    actor.require_somewhere(*permissions)
     return actor

@@ -2,6 +2,9 @@
 (() => {
   "use strict";
 
+  // Unfold would copy a chosen file's name into the nearest text field, whichever that is.
+  document.addEventListener("change", (event) => event.target.type === "file" && event.stopPropagation(), true);
+
   for (const form of document.querySelectorAll("form[data-submit-on-change]")) {
     form.addEventListener("change", ({ target }) => target.matches("select") && form.requestSubmit());
   }

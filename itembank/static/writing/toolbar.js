@@ -64,8 +64,6 @@ const TOOLS = {
 
 formulaDialog.onclose = ({ target: { returnValue } }) => returnValue && (returnValue.startsWith("$$") ? insertBlock : insert)(returnValue);
 imageForm.querySelector("[data-close]").onclick = () => imageDialog.close();
-// The theme listens to every file input, and fails on any that is not its own widget.
-imageForm.addEventListener("change", (event) => event.stopPropagation(), { capture: true });
 imageForm.onsubmit = async (event) => {
   event.preventDefault();
   const isTooLarge = imageForm.elements.image.files[0].size > MOST_IMAGE_BYTES;

@@ -70,6 +70,6 @@ def test_a_joint_link_has_a_report_and_its_approval_asks_about_flagged_anchors(d
     runs = [drifted.pk, calibrate(drifted.bank, "upper").pk]
     client.force_login(member(drifted.bank, "manager").user)
     client.post(reverse("admin:start_run", args=[drifted.bank.code, "joint_link"]), {"runs": runs})
-    joint = run_now(OPERATOR, drifted.bank, "joint_link", Run.objects.get(kind="joint-link").settings)
+    joint = run_now(OPERATOR, drifted.bank, "joint_link", Run.objects.get(kind="joint_link").settings)
     assert "Linked 2 calibrations" in client.get(page_url(joint)).text
     assert "I0003" in LinkApprovalForm(run=joint).fields["flagged_anchors"].help_text

@@ -7,6 +7,7 @@ from scipy.stats import norm
 from analysis import irt
 from benchmarks.licensure import generated_pool
 from cat.engine import Pool, Rules, Sitting, simulate
+from cat.engine.state import SHARE
 from itembank.errors import Refusal
 from tests import reference
 from tests.factories import binary_items
@@ -151,7 +152,7 @@ def test_shares_of_90_5_and_5_percent_are_met():
 def test_an_empty_area_gives_way_and_an_empty_pool_ends_the_test_as_a_fail():
     rules = Rules(cut=-2, max_items=12, content={"a": 0.5, "b": 0.5})
     tests = simulate(Pool(binary_items(np.linspace(-1, 1, 10)), rules, list("aabbbbbbbb")), [3.0]).tests
-    assert (tests.length[0], tests.gave_way[0], tests.ran_out[0], tests.passed[0]) == (10, True, True, False)
+    assert (tests.length[0], tests.gave_way[0], tests.ran_out[0], tests.passed[0]) == (10, SHARE, True, False)
 
 
 def test_a_test_ends_as_soon_as_any_stopping_rule_holds():
@@ -199,10 +200,10 @@ def test_results_depend_on_seed_and_examinee_but_not_on_threads_or_splitting():
 
 def test_what_the_engine_cannot_give_is_refused():
     rules = Rules(cut=0, max_items=1)
-    with pytest.raises(Refusal, match="other models: essay"):
-        Pool(irt.Items([irt.Item("essay", "pcm", {"a": 1, "b1": 0, "b2": 1})]), rules)
+    with pytest.raises(Refusal, match="steeper: cliff"):
+        Pool(irt.Items([irt.Item("cliff", "2pl", {"a": 30.0, "b": 0.0, "c": 0.0})]), rules)
     sitting = Sitting(Pool(binary_items([0.0]), rules), seed=0)
-    with pytest.raises(Refusal, match="0 or 1"):
+    with pytest.raises(Refusal, match="from 0 to 1"):
         sitting.answer(2)
     sitting.answer(1)
     with pytest.raises(Refusal, match="is over"):

@@ -53,7 +53,7 @@ def test_bad_requests_are_refused_and_store_nothing(exam, command):
 def test_the_study_is_one_click_from_pools_assembled_on_a_page(exam, bank, client, member):
     client.force_login(member(bank, "psychometrician").user)
     asked = {"exam": "rn", "match": exam.pools.get(code="A").pk, "name": "spring"}
-    report = client.post(reverse("admin:start_run", args=["nursing", "pool-assembly"]), asked).url
+    report = client.post(reverse("admin:start_run", args=["nursing", "pool_assembly"]), asked).url
     run = bank.runs.latest("pk")
     work(run.pk)
     study_url = reverse("admin:study_new_pools", args=[run.pk])

@@ -61,12 +61,12 @@ def test_an_imported_pool_is_frozen_once(exam, command, tmp_path):
         ("C0001\nnew", "new has no approved parameters"),
         ("C0001\nC0001", "already in row 2"),
         ("C0001\nunknown", "unknown is not an item"),
-        ("C0001\nessay", "other models: essay"),
+        ("C0001\ncliff", "steeper: cliff"),
     ],
 )
 def test_a_pool_with_an_unusable_item_is_not_stored(exam, command, tmp_path, rows, message):
     add_items(exam.bank, ["new"])
-    add_parameters(exam.bank, irt.Items([irt.Item("essay", "gpcm", {"a": 1.0, "b1": 0.0, "b2": 1.0})]))
+    add_parameters(exam.bank, irt.Items([irt.Item("cliff", "2pl", {"a": 30.0, "b": 0.0, "c": 0.0})]))
     (tmp_path / "pool.csv").write_text(f"item\n{rows}\n")
     with pytest.raises(CommandError, match=message):
         command("import_pool", "rn", "C", tmp_path / "pool.csv")

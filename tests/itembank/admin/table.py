@@ -48,6 +48,11 @@ class Expect:
     sample: Callable = lambda bank: {}
 
 
+def needs_a_run():
+    """The page is for one kind of run, and is not found for the sample's. Its own tests try it with the right kind."""
+    return Expect(NOBODY)
+
+
 def areas():
     folder = Path(__file__).with_name("expected")
     return [import_module(f"tests.itembank.admin.expected.{each.name}") for each in pkgutil.iter_modules([folder])]

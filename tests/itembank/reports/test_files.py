@@ -66,7 +66,8 @@ def test_the_saved_file_draws_its_charts_offline_with_labels_as_typed(saved):
     assert bars.locator(".xtick").all_text_contents() == ["007", "1e5", MARKUP]
     for label in [".xtitle", ".legendtext", ".shape-label-text"]:
         assert bars.locator(label).first.text_content() == MARKUP
-    assert heatmap.locator(".yaxislayer-above .ytick").count() == 2
+    labels = heatmap.locator(".yaxislayer-above .ytick").all_text_contents()
+    assert [label.rstrip("\u200b") for label in labels if label] == [MARKUP, MARKUP]
     assert saved.locator("main a, main b").count() == 0
 
 

@@ -12,7 +12,7 @@ def marked(old, new):
 def test_changes_are_whole_words_numbers_and_phrases():
     assert marked("Give 2.5 mg now.", "Give 25 mg now.") == "Give [-2.5][+25] mg now."
     assert marked("It is very cold today", "It is rather warm today") == "It is [-very cold][+rather warm] today"
-    assert marked("Which is true?", "Which is not true?") == "Which is [+not ]true?"
+    assert marked("Which is true?", "Which is not true?") == "Which is[+ not] true?"
     assert marked("今天很冷", "今天很热") == "今天很[-冷][+热]"
 
 

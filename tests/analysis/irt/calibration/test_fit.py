@@ -6,7 +6,7 @@ import pytest
 
 from analysis import irt
 from analysis.irt.item import MODELS
-from benchmarks import coverage
+from benchmarks import intervals
 from benchmarks.simulated import draw_items, draw_scores, marginal_log_likelihood
 from itembank.errors import Refusal
 
@@ -34,7 +34,7 @@ def all_values(fit):
 
 @pytest.mark.parametrize("model", ["rasch", "2pl"])
 def test_weakly_linked_chain_is_recovered_and_its_links_are_named(model):
-    truth, fit = coverage.chain(np.random.default_rng(0), model)
+    truth, fit = intervals.chain(np.random.default_rng(0), model)
     assert_recovered(fit, truth)
     assert [group.mean for group in fit.groups] == pytest.approx([0.2, 0.6, 1.0, 1.4, 1.8], abs=0.2)
     assert [group.variance**0.5 for group in fit.groups] == pytest.approx([1.0, 0.8, 1.2, 0.9, 1.1], abs=0.2)

@@ -7,7 +7,7 @@ import pytest
 
 from analysis import irt
 from analysis.irt.calibration import information
-from benchmarks import coverage
+from benchmarks import intervals
 from benchmarks.simulated import draw_items, draw_scores, marginal_log_likelihood
 
 
@@ -40,11 +40,11 @@ def test_errors_and_correlations_invert_the_numerical_hessian(model):
 @pytest.mark.parametrize(
     "study",
     [
-        partial(coverage.fixed_form, model="2pl", length=150, seen=30),
-        partial(coverage.fixed_form, model="rasch", length=150),
-        partial(coverage.fixed_form, model="3pl", length=80),
-        partial(coverage.fixed_form, model="grm", length=100, seen=30),
-        coverage.chain,
+        partial(intervals.fixed_form, model="2pl", length=150, seen=30),
+        partial(intervals.fixed_form, model="rasch", length=150),
+        partial(intervals.fixed_form, model="3pl", length=80),
+        partial(intervals.fixed_form, model="grm", length=100, seen=30),
+        intervals.chain,
     ],
 )
 def test_errors_without_the_full_matrix_are_close_to_those_with_it(study, monkeypatch):
@@ -59,13 +59,13 @@ def test_errors_without_the_full_matrix_are_close_to_those_with_it(study, monkey
 @pytest.mark.parametrize(
     "study",
     [
-        partial(coverage.fixed_form, model="2pl", candidates=1000),
-        partial(coverage.fixed_form, model="nominal", candidates=1000, length=10),
-        partial(coverage.seeded_pretest, model="rasch", candidates=1000),
-        partial(coverage.seeded_pretest, model="2pl", candidates=1500),
+        partial(intervals.fixed_form, model="2pl", candidates=1000),
+        partial(intervals.fixed_form, model="nominal", candidates=1000, length=10),
+        partial(intervals.seeded_pretest, model="rasch", candidates=1000),
+        partial(intervals.seeded_pretest, model="2pl", candidates=1500),
     ],
 )
 def test_intervals_cover_the_truth(study):
-    z = coverage.standardised_errors(study, 12)
+    z = intervals.standardised_errors(study, 12)
     assert np.mean(np.abs(z) < 1.96) == pytest.approx(0.95, abs=0.025)
     assert abs(z.mean()) < 0.15

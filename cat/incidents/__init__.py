@@ -1,1 +1,0 @@
-"""Blocking items and rescoring."""

@@ -1,1 +1,0 @@
-"""Live sittings against what the study predicted."""

@@ -1,1 +1,0 @@
-"""Which pool is live, and when."""

@@ -1,1 +1,0 @@
-"""An exam's annual report."""

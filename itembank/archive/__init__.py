@@ -1,1 +1,0 @@
-"""The whole bank as one file."""

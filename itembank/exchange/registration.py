@@ -1,1 +1,0 @@
-"""Pages that hand items out."""

@@ -1,1 +1,0 @@
-"""The import flow: upload, check, preview, confirm."""

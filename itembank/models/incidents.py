@@ -1,1 +1,0 @@
-"""Incidents and their webhooks."""
