@@ -1,1 +1,0 @@
-"""QTI 1.2, as Canvas writes it."""
