@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
@@ -98,8 +98,8 @@ def measure(program: Program, pool: engine.Pool) -> tuple[float, float, float]:
     return max(first, run(count))
 
 
-def time_whole_study(folder: Path) -> tuple[float, int]:
-    """The seconds that the command takes from its start to a saved report, and the tests that it simulates."""
+def time_studies(folder: Path) -> Iterator[tuple[str, int, float]]:
+    """For each study, the tests that its command simulates, and the seconds from its start to a saved report."""
     environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
     environment |= {"ITEMBANK_HOME": str(folder)}
 
@@ -118,9 +118,22 @@ def time_whole_study(folder: Path) -> tuple[float, int]:
         file.write_text(csv_text(["item", "model", "b", "content"], table))
         itembank("import_parameters", "bank", file, "--create-items", "--approve")
         itembank("import_pool", "exam", name, file)
-    start = time.perf_counter()
-    reply = itembank("compare_pools", "exam", "--html", folder / "report.html", "--json")
-    return time.perf_counter() - start, json.loads(reply)["tests"]
+    grid = [
+        "--vary",
+        "stop.z = [1.28, 1.65, 1.96]",
+        "--vary",
+        "pool_size = [750, 1500]",
+        "--vary",
+        "cut = [-0.11, 0.2]",
+    ]
+    studies = {
+        "Whole study: four pools, two seeds": ["compare_pools", "exam"],
+        "Design study: 12 conditions and the exam as it is": ["design_study", "exam", *grid],
+    }
+    for title, arguments in studies.items():
+        start = time.perf_counter()
+        reply = itembank(*arguments, "--html", folder / "report.html", "--json")
+        yield title, json.loads(reply)["tests"], time.perf_counter() - start
 
 
 def main() -> None:
@@ -142,10 +155,10 @@ def main() -> None:
         for name, (rate, length, error) in found.items():
             ratio = "" if name == "Itembank" else f"{found['Itembank'][0] / rate:,.0f}x"
             print(f"| {title} | {name} | {rate:,.1f} | {length:.1f} | {error:.3f} | {ratio} |", flush=True)
+    print("\n| Database to report | Tests | Seconds |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        seconds, tests = time_whole_study(Path(folder))
-    print("\n| Work | Tests | Seconds |\n|---|---|---|")
-    print(f"| Whole study: four pools, two seeds, database to report | {tests:,} | {seconds:.1f} |")
+        for title, tests, seconds in time_studies(Path(folder)):
+            print(f"| {title} | {tests:,} | {seconds:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -78,7 +78,19 @@ class _View:
         ]
         columns = [Column("Empirical weights", 4), Column("Normal weights", 4)]
         note = "The chance that a candidate who sat two tests would get the same decision from both."
-        return [*blocks, Table("Decision consistency within and across pools", ["Pools", *columns], rows, note)]
+        blocks.append(Table("Decision consistency within and across pools", ["Pools", *columns], rows, note))
+        blocks += self._shares("How tests ended", "ending_share")
+        blocks += self._shares("Tests in which a constraint gave way", "gave_way_share")
+        if self.rules.other_cuts:
+            levels = [f"Under {self.rules.cuts[0]:g}", *(f"From {cut:g}" for cut in self.rules.cuts)]
+            found = [[p["name"], p["marginal"]["level_accuracy"], *p["marginal"]["level_share"]] for p in self.pools]
+            blocks.append(Table("Levels", ["Pool", "In the right level", *levels], found))
+        return blocks
+
+    def _shares(self, title: str, key: str) -> list[Block]:
+        names = sorted({name for pool in self.pools for name in pool["marginal"][key]})
+        rows = [[pool["name"], *(pool["marginal"][key].get(name, 0.0) for name in names)] for pool in self.pools]
+        return [Table(title, ["Pool", *(Column(name, 4) for name in names)], rows)] if names else []
 
     def conditional(self) -> list[Block]:
         charts: list[Block] = [
@@ -120,7 +132,8 @@ class _View:
     def exposure(self) -> list[Block]:
         exposures = {pool["name"]: pool["exposure"] for pool in self.pools}
         top = [(name, code, rate) for name, found in exposures.items() for code, rate in found["most_exposed"]]
-        links = item_links(self.run.bank, (code for _, code, _ in top))
+        unused = [(name, code) for name, found in exposures.items() for code in found["unused_items"]]
+        links = item_links(self.run.bank, (row[1] for row in (*top, *unused)))
         series = [Series(name, found["ranks"], found["rates"]) for name, found in exposures.items()]
         rows = [
             [pool["name"], pool["stock"]["items"], pool["exposure"]["unused"]]
@@ -136,6 +149,9 @@ class _View:
                 ["Pool", "Item", "Exposure"],
                 [[name, links.get(code, code), rate] for name, code, rate in top],
             ),
+            self._chart("Highest exposure by true ability", "Exposure", self._curves("conditional", "top_exposure")),
+            self._chart("Items given by true ability", "Items", self._curves("conditional", "items_used")),
+            *([Table("Items never given", ["Pool", "Item"], [[n, links.get(c, c)] for n, c in unused])] * bool(unused)),
         ]
 
     def contents(self) -> list[Block]:

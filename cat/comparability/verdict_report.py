@@ -51,6 +51,10 @@ def _criteria(result: Stored, verdict: str) -> str:
     return "; ".join(f"{title} ({name_some(pools, 3)})" for title, pools in pairs.items())
 
 
+def criteria_titles(checks: Sequence[Stored], verdict: str) -> list[str]:
+    return [_title(check) for check in checks if check["verdict"] == verdict]
+
+
 def _title(check: Stored) -> str:
     return str(Tolerances.model_fields[check["criterion"]].title)
 

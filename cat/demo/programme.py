@@ -65,6 +65,9 @@ def build(progress: Progress) -> Bank:
     _run(bank, "pool_assembly", exam=EXAM, count=POOLS, size=POOL_SIZE)
     progress(0.8, "Simulating the pools")
     _run(bank, "comparability", exam=EXAM)
+    progress(0.9, "Studying other stopping rules, pool sizes and cuts")
+    for question in ("stopping", "pool-size", "cut"):
+        _run(bank, "design_study", exam=EXAM, question=question)
     return bank
 
 

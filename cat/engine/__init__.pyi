@@ -1,8 +1,13 @@
+from .design import smallest as smallest
+from .design import study_design as study_design
 from .exposure import find_admission as find_admission
 from .pool import Pool as Pool
+from .real_data import compare_with_form as compare_with_form
+from .real_data import post_hoc as post_hoc
 from .rules import Rules as Rules
 from .simulation import simulate as simulate
 from .sitting import Sitting as Sitting
 from .sitting import trace as trace
+from .stress import stress_pool as stress_pool
 from .study import compare_pools as compare_pools
 from .weights import Weights as Weights

@@ -9,6 +9,7 @@ import numpy as np
 from analysis.irt.arrays import Floats, Progress
 from cat.engine.limits import MAX_SIMULEES, SHADOW_SIMULEES, SIMULEES
 from cat.engine.pool import Pool
+from cat.engine.rules import Rules
 from cat.engine.simulation import simulate
 from cat.engine.weights import Weights
 from itembank.errors import Refusal
@@ -64,10 +65,10 @@ def find_admission(
     if not 0 < simulees <= MAX_SIMULEES:
         raise Refusal(f"Simulees must be between 1 and {MAX_SIMULEES:,}, not {simulees:,}.")
     limit, weights = control.max_rate, weights or Weights.from_rules(pool.rules)
-    if pool.in_use.sum() * limit < pool.rules.shortest:
+    if pool.in_use.sum() < fewest_items(pool.rules):
         raise Refusal(
             f"No control can hold {pool.in_use.sum():,} items to {limit:g} in tests of {pool.rules.shortest}. "
-            f"That takes at least {math.ceil(pool.rules.shortest / limit):,} items."
+            f"That takes at least {fewest_items(pool.rules):,} items."
         )
     abilities = [weights.quantiles(simulees, *ends) for ends in pairwise([-math.inf, *control.bands, math.inf])]
     error = math.sqrt(limit * (1 - limit) / simulees)
@@ -85,6 +86,11 @@ def find_admission(
             break
     is_held = bool(found.rates.max() <= limit + max(4.5 * error, _MARGIN * limit))
     return ExposureFindings(admission, is_held, highest, simulees, before, found)
+
+
+def fewest_items(rules: Rules) -> int:
+    """No smaller pool can give the shortest test within the rules' limit on exposure."""
+    return math.ceil(rules.shortest / (rules.exposure.max_rate if rules.exposure else 1))
 
 
 def _pressure(found: Exposure) -> Floats:

@@ -8,6 +8,7 @@ from itembank.errors import Refusal, name_some
 MAX_ITEMS = 50_000
 MAX_SLOPE = 25.0
 MAX_POOLS = 40
+MAX_CONDITIONS = 200
 MAX_REPLICATIONS = 1_000_000
 # Unless the number is fixed, a study doubles its replications from the first of these up to the last.
 FIRST_REPLICATIONS, LAST_REPLICATIONS = 1000, 64_000

@@ -102,9 +102,15 @@ class Pool:
         pool.plan = self.plan._replace(admission=self._admission_table(admission))
         return pool
 
-    def under(self, rules: Rules) -> Self:
-        """The same items under other rules. Sympson-Hetter parameters hold for one set of rules, and are left out."""
+    def under(self, rules: Rules, codes: Iterable[str] | None = None) -> Self:
+        """The same items, or those of them with `codes`, under other rules.
+
+        Sympson-Hetter parameters hold for one pool and one set of rules, and are left out.
+        """
         items, labels, attributes = self._source
+        if codes is not None:
+            kept = [items.positions[code] for code in codes]
+            items, labels = items.select(kept), [labels[position] for position in kept]
         pool = type(self)(items, rules, labels, attributes=attributes, enemies=self.enemies, pretest=self.pretest)
         return pool.without(self.withdrawn)
 

@@ -3,19 +3,10 @@
 from typing import Any
 
 from cat.engine.pool import Pool
-from cat.engine.selection_rules import ProbabilitySelection
 from cat.engine.state import CONSTRAINTS
 
 RECORDED = "Taken from the sitting's record."
 PRETEST = "A pretest item was due."
-
-_MERITS = {
-    "information": "information at the estimate",
-    "cut": "information at the cut",
-    "posterior": "information over the posterior",
-    "kullback-leibler": "Kullback-Leibler information",
-    "stratified": "nearness in difficulty within the stratum that was due",
-}
 
 
 def names_of(gave_way: int) -> tuple[str, ...]:
@@ -33,10 +24,7 @@ def reason_for(pool: Pool, turn: Any) -> str:
         source = f"{pool.content[item]} stepped in for the area that was due"
     else:
         source = f"{pool.content[item]} was furthest below its share" if rules.content else "From the free items"
-    if isinstance(rules.selection, ProbabilitySelection):
-        merit = f"nearness to a {rules.selection.target:g} chance of success"
-    else:
-        merit = _MERITS[rules.selection.rule]
+    merit = rules.selection.merit
     if turn["choices"] == 1:
         return f"{source}: the best for {merit}."
     return f"{source}: number {turn['rank'] + 1}, drawn from the best {turn['choices']} for {merit}."

@@ -17,12 +17,21 @@ class InformationSelection(Section):
 
     rule: Literal["information", "cut", "posterior"] = "information"
 
+    @property
+    def merit(self) -> str:
+        places = {"information": "at the estimate", "cut": "at the cut", "posterior": "over the posterior"}
+        return f"information {places[self.rule]}"
+
 
 class DivergenceSelection(Section):
     """The most Kullback-Leibler information within `z` / sqrt(position) of the estimate (Chang and Ying, 1996)."""
 
     rule: Literal["kullback-leibler"]
     z: Positive = 3.0
+
+    @property
+    def merit(self) -> str:
+        return "Kullback-Leibler information"
 
 
 class ProbabilitySelection(Section):
@@ -31,12 +40,20 @@ class ProbabilitySelection(Section):
     rule: Literal["probability"]
     target: Annotated[float, Field(strict=True, gt=0, lt=1)]
 
+    @property
+    def merit(self) -> str:
+        return f"nearness to a {self.target:g} chance of success"
+
 
 class StratifiedSelection(Section):
     """The nearest difficulty, from strata of rising slope as the test goes on (Chang and Ying, 1999)."""
 
     rule: Literal["stratified"]
     strata: int = Field(4, strict=True, ge=2, le=20)
+
+    @property
+    def merit(self) -> str:
+        return "nearness in difficulty within the stratum that is due"
 
 
 Selection = Annotated[

@@ -10,7 +10,6 @@ from scipy.special import stdtrit
 
 from analysis.irt.arrays import Flags
 from cat.engine.criteria import Measure
-from cat.engine.rules import Tolerances
 
 Verdict = Literal["comparable", "not comparable", "undecided"]
 
@@ -38,7 +37,7 @@ class Check:
 
 
 def judge(
-    pools: Mapping[str, Mapping[str, Measure]], tolerances: Tolerances, *, replications: int, looks: int
+    pools: Mapping[str, Mapping[str, Measure]], tolerances: Mapping[str, float], *, replications: int, looks: int
 ) -> list[tuple[Check, Flags]]:
     """Each check, with the grid points at which more tests would lessen its doubt.
 
@@ -64,7 +63,7 @@ def judge(
         noisy = (doubtful >= _WORTH_DOUBLING * doubtful.max(axis=0)).any(axis=1)
         return Check(criterion, first, second, verdict, *map(float, found)), noisy
 
-    return [check(criterion, *pair, tolerance) for criterion, tolerance in tolerances for pair in pairs]
+    return [check(criterion, *pair, tolerance) for criterion, tolerance in tolerances.items() for pair in pairs]
 
 
 def overall_verdict(checks: list[Check], *, all_sound: bool) -> Verdict:

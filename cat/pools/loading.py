@@ -10,7 +10,7 @@ from analysis.loading.parameters import load_frozen
 from cat import engine
 from cat.engine.rules import Rules
 from itembank.errors import Refusal
-from itembank.models import ItemRole, Pool, Remedy, ScoringRule
+from itembank.models import Form, ItemRole, Pool, Remedy, ScoringRule
 from itembank.models.exposure import ExposureParameters
 from itembank.models.pools import PoolCatalogue
 from itembank.plain import content_hash
@@ -43,9 +43,9 @@ def pool_standing(pool: Pool, rules: Rules) -> Standing:
     return Standing(withdrawn, exposure_id, content_hash(studied, list(evidence), ties, exposure_id))
 
 
-def withdrawn_items(pool: Pool) -> list[str]:
+def withdrawn_items(item_set: Pool | Form) -> list[str]:
     """The codes of the items that cannot be given today, in one query."""
-    entries = pool.entries.alias(remedy=Subquery(_rules().values("remedy")[:1]))
+    entries = item_set.entries.alias(remedy=Subquery(_rules().values("remedy")[:1]))
     withdrawn = entries.filter(~Q(revision__item__blocked_reason="") | Q(remedy__in=_VOIDING))
     return list(withdrawn.values_list("revision__item__code", flat=True))
 

@@ -24,7 +24,7 @@ EXAMPLE_RULES = """\
 cut = 0.0
 min_items = 60
 max_items = 250
-estimator = "owen-ml"  # or "eap", "ml"
+estimator = "owen-ml"  # or "eap", "map", "ml", "wle"
 randomesque = 15  # choose at random among the 15 most informative; 1 is none
 stop = { rule = "confidence", z = 1.65 }  # or { rule = "length" }, { rule = "se", se = 0.3 }
 population = { mean = 0.0, sd = 1.0 }

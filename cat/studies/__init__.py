@@ -1,1 +1,1 @@
-"""Design, stress and post-hoc studies."""
+"""Studies of one pool that ask what if, and the search for its exposure parameters."""

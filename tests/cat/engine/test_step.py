@@ -10,6 +10,7 @@ from cat.engine import Pool, Rules, Sitting, simulate
 from cat.engine.state import SHARE
 from itembank.errors import Refusal
 from tests import reference
+from tests.cat.engine.pools import log_likelihood
 from tests.factories import binary_items
 
 ESTIMATORS = ["owen-ml", "eap", "ml"]
@@ -19,10 +20,6 @@ MODELS = ["rasch", "2pl", "3pl"]
 def random_items(rng, model, size):
     a = None if model == "rasch" else rng.lognormal(0.2, 0.5, size) * rng.choice([1, -1], size, p=[0.95, 0.05])
     return binary_items(rng.normal(0, 1.5, size), a, rng.uniform(0, 0.35, size) if model == "3pl" else None)
-
-
-def log_likelihood(items, scores, theta):
-    return np.log(items.probabilities(theta)[:, np.arange(len(items)), scores]).sum(axis=1)
 
 
 @pytest.mark.parametrize("estimator", ["eap", "ml"])

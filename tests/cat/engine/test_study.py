@@ -144,3 +144,14 @@ def test_weights_follow_a_histogram_or_estimates():
     assert weights.theta[weights.central][[0, -1]] == pytest.approx([-0.525, 1.5], abs=0.076)
     weights = Weights.from_estimates(rules, [0.01, 0.02, 0.08, 9.0])
     assert (weights.empirical[[40, 41, 80]].tolist(), weights.beyond_grid) == ([0.5, 0.25, 0.25], 0.25)
+
+
+def test_over_40_seeds_a_pool_is_never_unlike_itself_nor_like_one_twice_past_a_tolerance():
+    same, other = short_pool(), short_pool(shift=2.0)
+    weights = Weights.from_rules(SHORT)
+    exact = [marginal(tallied(pool, weights, 99, 40_000), weights.empirical) for pool in (same, other)]
+    loose = {name: 1.0 for name, _ in SHORT.tolerances}
+    rules = SHORT.changed(tolerances=loose | {"reliability": abs(exact[0].reliability - exact[1].reliability) / 2})
+    for seed in range(40):
+        assert compare_pools({"A": same, "B": same}, seed=seed, replications=500).verdict != "not comparable"
+        assert compare_pools({"A": same.under(rules), "B": other.under(rules)}, seed=seed).verdict != "comparable"
