@@ -1,7 +1,7 @@
 """Importing and exporting parameters."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import transaction
@@ -40,6 +40,8 @@ def import_parameters(
     lock(bank)
     items = item_lookup.find_items(bank, {*batch.rows, *(each.code for each in batch.items)})
     item_lookup.refuse_problems(batch.source, [*batch.problems, *_problems(batch, items, create_items)])
+    twins = item_lookup.case_warnings(bank, (each.code for each in batch.items), batch.content.values())
+    batch = replace(batch, warnings=[*batch.warnings, *twins])
     new = item_lookup.add_items_held_elsewhere(bank, (each.code for each in batch.items if each.code not in items))
     items |= new
     recoded = _set_content(bank, batch.content, items)

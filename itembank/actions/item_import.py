@@ -63,6 +63,7 @@ def import_items(
     plan = revising.plan_revisions(bank, [(record, items[record.code]) for record in records], editorial=editorial)
     item_lookup.refuse_problems(batch.source, [*batch.problems, *_code_problems(records, items), *plan.problems])
 
+    twins = list(item_lookup.case_warnings(bank, (item.code for item in new), (record.content for record in records)))
     listed = [items[record.code] for record in records]
     before = {item.code: _state(item) for item in listed if item.pk}
     Item.objects.bulk_create(new)
@@ -83,9 +84,8 @@ def import_items(
         decisions = {"file": batch.source, "reviewed_outside": approved, "editorial": editorial}
         actor.record(bank, "import items", bank, after=after | decisions)
     drafts = sum(item.live_id != item.latest_id for item in listed)
-    return ItemImport(
-        len(records), len(new), len(revised), len(recoded), len(approved), drafts, skipped, _warnings(plan)
-    )
+    warnings = [*batch.warnings, *twins, *_warnings(plan)] if changed else []
+    return ItemImport(len(records), len(new), len(revised), len(recoded), len(approved), drafts, skipped, warnings)
 
 
 def _details(item: Item) -> tuple[object, ...]:

@@ -1,10 +1,11 @@
 """What the imports share: finding items by code, adding those held elsewhere, and what they may score."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from itembank.actions.bulk import rows_in, update_rows
-from itembank.errors import Problem, Refusal
+from itembank.errors import Problem, Refusal, name_some
 from itembank.exchange.records import MAX_ITEMS
 from itembank.models import Bank, ContentCode, Item, ItemStatus, ParameterStatus, ParameterVersion, Revision
 from itembank.models.base import CODE_LENGTH
@@ -50,6 +51,20 @@ def content_ids(bank: Bank, codes: Iterable[str]) -> dict[str, int]:
     new = set(codes) - {"", *tree.values_list("code", flat=True)}
     ContentCode.objects.bulk_create(ContentCode(bank=bank, code=code) for code in sorted(new))
     return dict(tree.values_list("code", "pk"))
+
+
+def case_warnings(bank: Bank, items: Iterable[str], content: Iterable[str]) -> Iterator[str]:
+    """Call before the codes are added. One that is new only in its case is more likely a slip than another thing."""
+    areas = bank.content_codes.filter(tree=CONTENT_TREE)
+    for noun, given, stored in (("items", items, bank.items), ("content codes", content, areas)):
+        known = set(stored.values_list("code", flat=True))
+        new = set(given) - known
+        spellings = defaultdict(set)
+        for code in known | new:
+            spellings[code.casefold()].add(code)
+        twins = sorted(" and ".join(sorted(codes)) for codes in spellings.values() if len(codes) > 1 and codes & new)
+        if twins:
+            yield f"These differ only in case, and are kept as separate {noun}: {name_some(twins)}."
 
 
 def current_parameters(revisions: Iterable[Revision]) -> dict[int, ParameterVersion]:

@@ -12,6 +12,7 @@ from itembank.actions import item_lookup
 from itembank.actions.bulk import rows_in
 from itembank.errors import MAX_PROBLEMS_LISTED, Problem, Refusal, name_some
 from itembank.exchange.records import MAX_SCORE, ResponseBatch
+from itembank.exchange.tables import TOTALS, column_key
 from itembank.item_types import ITEM_TYPES
 from itembank.item_types.marking import RawAnswer
 from itembank.models import Administration, Bank, Item, ItemRole, Revision
@@ -21,6 +22,8 @@ from itembank.models.sittings import NOT_REACHED, OMITTED
 NOT_REACHED_PLACE, OMITTED_PLACE = 0, 1
 # Unused scores in a row that make the next one look like a code for a missing answer, as 9 does after 0 and 1.
 _SUSPICIOUS_GAP = 4
+# Stored answers never change, so a column of totals that became an item would stay in every analysis.
+_TOTAL_HEADINGS = {*TOTALS, "sum", "score", "total_score", "raw_score", "number_correct"}
 
 
 @dataclass
@@ -45,8 +48,9 @@ def find_columns(
         columns.warnings.append(f"Matched to items whose codes differ in case: {name_some(list(other_case))}.")
     for code in batch.items:
         columns.problems += item_lookup.code_problems(code, None, code)
+    totals = {code for code in batch.items if code not in items and column_key(code) in _TOTAL_HEADINGS}
     if create_items and not form and not columns.problems:
-        columns.created = list(dict.fromkeys(code for code in batch.items if code not in items))
+        columns.created = list(dict.fromkeys(code for code in batch.items if code not in items and code not in totals))
         items |= item_lookup.add_items_held_elsewhere(bank, columns.created)
 
     entries = list(form.entries.select_related("revision__item")) if form else []
@@ -58,6 +62,8 @@ def find_columns(
         item = items.get(code)
         if item is None or (form and is_used and item.pk not in on_form):
             reason = f"not an item of the form {form}" if form else item_lookup.UNKNOWN_ITEM
+            if code in totals:
+                reason = "this looks like a column of totals; remove it, or import an item with this code first"
             columns.problems.append(Problem(reason, column=code))
             columns.revisions.append(Revision())
             continue

@@ -1,13 +1,14 @@
 """Tables with a row for each item: the items themselves, and their roles in a test."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 from typing import Any
 
+from itembank.errors import name_some
 from itembank.exchange.grids import Source
 from itembank.exchange.records import ItemBatch, ItemRecord
-from itembank.exchange.tables import Row, column_key, read_table
+from itembank.exchange.tables import Row, Table, column_key, read_table
 from itembank.models import ItemRole
 
 _OPTION = re.compile(r"(?!options)option_?[a-z]")
@@ -37,7 +38,16 @@ def read_items(source: Source) -> ItemBatch:
         )
         for code, row in table.keyed("item").items()
     ]
-    return ItemBatch(items, table.name, table.problems)
+    return ItemBatch(items, table.name, table.problems, warnings=list(_doubts(table, others)))
+
+
+def _doubts(table: Table, attributes: Sequence[str]) -> Iterator[str]:
+    """Any heading can name an attribute and a code alone makes an item, so these slips cannot be refused."""
+    if attributes and not ("stem" in table and "key" in table):
+        yield f"These columns are kept as attributes, not as text, options or keys: {name_some(attributes)}."
+    bare = [f"{row['item']} (row {row.line})" for row in table if sum(map(bool, map(str.strip, row.cells))) == 1]
+    if 0 < len(bare) < len(table):
+        yield f"These rows have only a code. Check that they are items, not notes: {name_some(bare)}."
 
 
 def _read_options(row: Row, columns: dict[str, str]) -> list[str]:

@@ -26,7 +26,9 @@ MAX_COLUMNS = 50_000
 _ROWS_SAMPLED = 200
 # The headings that R and pandas give to a column of row names.
 _ROW_NAMES = ("", "unnamed:_0", "...1")
-_TOTALS = ("total", "totals", "grand total")
+TOTALS = ("total", "totals", "grand_total")
+# How a spreadsheet saves a number of twelve digits or more, keeping only the first six.
+_ROUNDED_CODE = re.compile(r"\d[.,]\d{1,5}E\+(1[1-9]|[2-9]\d)")
 
 
 @lru_cache(maxsize=MAX_COLUMNS)
@@ -159,11 +161,15 @@ class Row:
         return text
 
     def code(self, column: str) -> str:
-        """The text that names this row, or "" if it is empty or the row holds a spreadsheet's totals."""
-        if (text := self.text(column)).casefold() in _TOTALS:
+        """The text that names this row, or "" if it is empty, has lost digits or heads a spreadsheet's totals."""
+        text = self.text(column)
+        if text.casefold().replace(" ", "_") in TOTALS:
             self.fault(column, "this looks like a row of totals; remove it")
-            return ""
-        return text
+        elif _ROUNDED_CODE.fullmatch(text):
+            self.fault(column, "a spreadsheet has rounded this code; format the column as text and enter it again")
+        else:
+            return text
+        return ""
 
     def number(self, column: str, *, whole: bool = False) -> float:
         """A number that must be there. A bad cell is noted, and reads as 0."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
@@ -57,28 +57,47 @@ class ItembankCommand(BaseCommand, ABC):
     def act(self, options: Options) -> Reply: ...
 
     def handle(self, *args: Any, **options: Any) -> None:
-        check_migrated()
         try:
+            check_migrated()
             reply = self.act(options)
         except Refusal as refusal:
-            if options["json"]:
-                self.stdout.write(json.dumps({"error": refusal.message, "problems": plain(refusal.problems)}))
-            raise CommandError(str(refusal)) from None
+            self._refuse(refusal, options)
+        except CommandError as error:
+            self._refuse(Refusal(str(error)), options)
         except OSError as error:
-            raise CommandError(f"{error.filename or 'File error'}: {error.strerror}") from None
+            self._refuse(Refusal(f"{error.filename or 'File error'}: {error.strerror}"), options)
         self.stdout.write(json.dumps(plain(reply.data)) if options["json"] else reply.text)
+
+    def _refuse(self, refusal: Refusal, options: Options) -> NoReturn:
+        if options["json"]:
+            self.stdout.write(json.dumps({"error": refusal.message, "problems": plain(refusal.problems)}))
+        raise CommandError(str(refusal)) from None
 
     def find_bank(self, code: str) -> Bank:
         return OPERATOR.find(Bank.objects.all(), code=code)
 
     @contextmanager
     def progress(self) -> Iterator[lifecycle.Progress]:
-        """A bar on a terminal, and nothing in a pipe or log."""
+        """A bar on a terminal, and in a pipe or log a line for each tenth of the work."""
         console = Console(stderr=True)
+        if not console.is_terminal:
+            yield self._progress_lines()
+            return
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        with Progress(*columns, console=console, transient=True) as bar:
             task = bar.add_task("Starting", total=1)
             yield lambda share, step: bar.update(task, completed=share, description=step)
+
+    def _progress_lines(self) -> lifecycle.Progress:
+        reached = -1
+
+        def write(share: float, step: str) -> None:
+            nonlocal reached
+            if (tenth := int(share * 10)) > reached:
+                reached = tenth
+                self.stderr.write(f"{share:4.0%} {step}", style_func=str)
+
+        return write
 
 
 class RunCommand(ItembankCommand):

@@ -162,3 +162,11 @@ def test_implausible_values_are_imported_with_a_warning(bank):
 def test_a_test_developer_may_not_import_parameters(bank, member):
     with pytest.raises(Forbidden):
         load(bank, TABLE, actor=member(bank, Role.TEST_DEVELOPER))
+
+
+def test_a_new_code_that_differs_only_in_case_is_named(bank):
+    load(bank, TABLE)
+    assert load(bank, "item,model,b,content\nna,rasch,0,Care\n").run.warnings == [
+        "These differ only in case, and are kept as separate items: NA and na.",
+        "These differ only in case, and are kept as separate content codes: Care and care.",
+    ]

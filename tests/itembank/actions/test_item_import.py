@@ -1,5 +1,8 @@
+import io
+import json
+
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from itembank.actions.item_import import import_items
 from itembank.actions.parameters import current_versions
@@ -143,3 +146,24 @@ def test_a_form_is_frozen_in_order_and_only_once(bank, command, tmp_path):
     with pytest.raises(CommandError, match="z is not an item"):
         command("import_form", bank.code, "G", saved(tmp_path, "item\nz\n"))
     assert bank.forms.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("item,Question,Answer\nq1,Why?,A\n", "attributes, not as text, options or keys: Question, Answer."),
+        ("item,key\nq1,A\nExported in May\n", "not notes: Exported in May (row 3)."),
+        ("item,content\nq1,care\nq2,Care\n", "separate content codes: Care and care."),
+    ],
+)
+def test_likely_slips_are_named_when_they_are_stored(bank, text, warning):
+    (given,) = load(bank, text).warnings
+    assert given.endswith(warning)
+    assert not load(bank, text).warnings
+
+
+def test_a_file_that_is_not_there_is_refused_in_json_too(bank, tmp_path):
+    output = io.StringIO()
+    with pytest.raises(CommandError, match=r"absent\.csv"):
+        call_command("import_items", bank.code, tmp_path / "absent.csv", "--json", stdout=output)
+    assert "absent.csv" in json.loads(output.getvalue())["error"]

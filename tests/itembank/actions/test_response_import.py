@@ -207,3 +207,18 @@ def test_a_voided_sitting_leaves_the_analyses_and_stays_voided(bank, command):
 def test_a_test_developer_may_not_import_responses(bank, member):
     with pytest.raises(Forbidden):
         load(bank, RESPONSES, actor=member(bank, Role.TEST_DEVELOPER))
+
+
+def test_a_column_of_totals_does_not_become_an_item(bank):
+    text = "candidate,q1,q2,Total Score\na,1,1,2\nb,0,1,1\n"
+    with pytest.raises(Refusal, match="column Total Score: this looks like a column of totals"):
+        load(bank, text)
+    assert not bank.items.exists()
+    add_items(bank, "item\nTotal Score\n")
+    assert load(bank, text).items == 3
+
+
+def test_candidates_whose_codes_a_spreadsheet_rounded_are_not_merged(bank):
+    with pytest.raises(Refusal, match="a spreadsheet has rounded this code") as refused:
+        load(bank, "candidate;q1\n1.23457E+11;1\n1.23457E+11;1\n4,5E+15;0\n123456789012;1\n12E+11;1\n")
+    assert [problem.row for problem in refused.value.problems] == [2, 3, 4]
