@@ -177,7 +177,7 @@ class Migration(migrations.Migration):
                 ('content', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='items', to='itembank.contentcode')),
                 ('enemies', models.ManyToManyField(blank=True, to='itembank.item')),
                 ('other_codes', models.ManyToManyField(blank=True, related_name='classified_items', to='itembank.contentcode')),
-                ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('owner', models.ForeignKey(blank=True, db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('variant_of', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='variants', to='itembank.item')),
             ],
         ),
@@ -341,7 +341,7 @@ class Migration(migrations.Migration):
                 ('change', models.CharField(blank=True, choices=[('editorial', 'Editorial'), ('substance', 'Of substance')], max_length=10)),
                 ('submitted', models.BooleanField(default=True)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('author', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('author', models.ForeignKey(blank=True, db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('item', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='revisions', to='itembank.item')),
             ],
         ),
@@ -744,6 +744,10 @@ class Migration(migrations.Migration):
             model_name='reviewtask',
             constraint=models.CheckConstraint(condition=models.Q(('state__in', ['waiting', 'due', 'accepted', 'returned', 'dropped'])), name='known_task_state'),
         ),
+        migrations.AddIndex(
+            model_name='revision',
+            index=models.Index(condition=models.Q(('author__isnull', False)), fields=['author', 'item'], name='written_revisions'),
+        ),
         migrations.AddConstraint(
             model_name='revision',
             constraint=models.UniqueConstraint(fields=('item', 'number'), name='revision_number_once'),
@@ -875,6 +879,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='item',
             index=models.Index(fields=['bank', 'content', 'status'], name='items_by_content_and_status'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(condition=models.Q(('owner__isnull', False)), fields=['owner', 'bank'], name='owned_items'),
         ),
         migrations.AddConstraint(
             model_name='item',

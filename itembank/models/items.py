@@ -47,7 +47,9 @@ class Item(BankRecord):
     attributes = models.JSONField(default=dict, blank=True)
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, null=True, blank=True, related_name="items")
     enemies = models.ManyToManyField("self", blank=True)
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
     variant_of = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="variants")
     blocked_reason = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -60,6 +62,7 @@ class Item(BankRecord):
         indexes = [
             models.Index(fields=["bank"], condition=~models.Q(blocked_reason=""), name="blocked_items"),
             models.Index(fields=["bank", "content", "status"], name="items_by_content_and_status"),
+            models.Index(fields=["owner", "bank"], condition=models.Q(owner__isnull=False), name="owned_items"),
         ]
 
     def __str__(self) -> str:
@@ -107,12 +110,18 @@ class Revision(BankRecord):
     references = models.TextField(blank=True)
     # The writer's decision on how this differs from the revision in use.
     change = models.CharField(max_length=10, choices=Change, blank=True)
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
     submitted = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [unique("item", "number", name="revision_number_once")]
+        # Imported rows have no author. In a full index they would make SQLite judge it useless, and scan the table.
+        indexes = [
+            models.Index(fields=["author", "item"], condition=models.Q(author__isnull=False), name="written_revisions")
+        ]
 
     def __str__(self) -> str:
         return f"{self.item} revision {self.number}"
