@@ -84,7 +84,8 @@ def smallest(
     rules, effort = pool.rules, Effort(replications, threads, progress)
     enough = int(pool.in_use.sum()) if setting == POOL_SIZE else rules.max_items
     too_few = fewest_items(rules) - 1 if setting == POOL_SIZE else _longest_minimum(pool)
-    rounds, tried = enough.bit_length() + 1, {}
+    rounds = enough.bit_length() + 1
+    tried: dict[int, Condition] = {}
     today = _try(pool, {}, weights, seed, effort.part(0, rounds, AS_IT_IS))
     target = today.marginal.decision_accuracy - rules.tolerances.decision_accuracy if accuracy is None else accuracy
 
@@ -96,7 +97,7 @@ def smallest(
         return Smallest(setting, None, target, max_exposure, [today])
     while enough - too_few > max(enough // 100, 1):
         size = (enough + too_few) // 2
-        changes = {setting: size}
+        changes: Changes = {setting: size}
         tried[size] = _try(pool, changes, weights, seed, effort.part(len(tried) + 1, rounds, label(changes)))
         enough, too_few = (size, too_few) if keeps(tried[size]) else (enough, size)
     return Smallest(setting, enough, target, max_exposure, [today, *(tried[size] for size in sorted(tried)[::-1])])

@@ -50,7 +50,7 @@ def checked_replications(rules: Rules, replications: int | None) -> int | None:
 def fill(tally: Tally, effort: Effort) -> Tally:
     """Simulate the first replications, with no topping up."""
     wanted = np.full(len(tally.theta), effort.replications or FIRST_REPLICATIONS)
-    _top_up({tally: wanted}, 0, effort.threads, effort.progress)
+    _top_up({tally: wanted}, 0, effort._replace(replications=int(wanted[0])))
     return tally
 
 
@@ -66,7 +66,7 @@ def settle(
     first, last = effort.replications or FIRST_REPLICATIONS, effort.replications or LAST_REPLICATIONS
     wanted = {tally: np.maximum(tally.tests, first) for tally in (*tallies.values(), *also)}
     for look in count():
-        _top_up(wanted, look, effort.threads, effort.progress)
+        _top_up(wanted, look, effort)
         measured = {name: measures(tally, weights) for name, tally in tallies.items()}
         judged = judge(measured, tolerances, replications=first, looks=1 if effort.replications else _LOOKS)
         checks = [check for check, _ in judged]
@@ -89,7 +89,7 @@ def _double_fewer(wanted: dict[Tally, Integers], one: Tally, other: Tally, point
         wanted[tally] = np.maximum(wanted[tally], doubled)
 
 
-def _top_up(wanted: Mapping[Tally, Integers], look: int, threads: int | None, progress: Progress | None) -> None:
+def _top_up(wanted: Mapping[Tally, Integers], look: int, effort: Effort) -> None:
     tasks = [(tally, int(point)) for tally, totals in wanted.items() for point in np.flatnonzero(totals > tally.tests)]
     tests = sum(wanted[tally][point] - tally.tests[point] for tally, point in tasks)
     step = f"Simulating {tests:,} {'more tests where there is doubt' if look else 'tests'}"
@@ -98,8 +98,9 @@ def _top_up(wanted: Mapping[Tally, Integers], look: int, threads: int | None, pr
     def work(task: tuple[Tally, int]) -> None:
         tally, point = task
         tally.top_up(point, int(wanted[tally][point]))
-        if progress:
-            # Nobody knows how many looks there will be, so each takes half of what is left.
-            progress(1 - (1 - next(finished) / len(tasks) / 2) / 2**look, step)
+        if effort.progress:
+            # Unless the number is fixed, nobody knows how many looks there will be, so each takes half of what is left.
+            done = next(finished) / len(tasks)
+            effort.progress(done if effort.replications else 1 - (1 - done / 2) / 2**look, step)
 
-    map_threads(work, tasks, threads)
+    map_threads(work, tasks, effort.threads)

@@ -38,7 +38,7 @@ def conditions_table(conditions: Sequence[Stored]) -> list[Block]:
     ]
     margin = max(max(each["accuracy_margin"], each["pass_rate_margin"]) for each in conditions)
     note = f"With 95% confidence, simulation error moves no accuracy or pass rate by more than {margin:.4f}."
-    columns = ["Condition", *_OVERALL.values(), "Items", "Never given"]
+    columns: list[str | Column] = ["Condition", *_OVERALL.values(), "Items", "Never given"]
     faults = [f"{each['name']}: the pool {fault}." for each in conditions for fault in each["faults"]]
     table = Table("", columns, rows, note, ["bad" if each["faults"] else "neutral" for each in conditions])
     return [table, *([Text("\n".join(faults), "bad")] if faults else [])]

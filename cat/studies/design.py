@@ -30,7 +30,7 @@ class DesignRunner(PoolRunner[DesignSettings]):
         basis, settings = Basis.of(job), job.settings
         pool = basis.packed() if basis.standing.exposure_id else basis.uncontrolled()
         if setting := SEARCHES.get(settings.question):
-            limits = {"accuracy": settings.accuracy, "max_exposure": settings.max_exposure}
+            limits = settings.model_dump(include={"accuracy", "max_exposure"})
             found = asdict(engine.smallest(pool, setting, **limits, **basis.options(job)))
             return basis.outcome({"conditions": found.pop("tried"), "smallest": found})
         conditions = engine.study_design(pool, _vary(settings, pool), **basis.options(job))

@@ -55,7 +55,7 @@ class PostHocRunner(Runner[PostHocSettings]):
         exam, administration = _find(job)
         responses = load_responses([administration], job.settings.selection)
         scores = responses.presented.keep_responses(~responses.pretest & ~responses.dropped).matrix()
-        scored = [column for column, given in zip(responses.columns, (scores >= 0).any(axis=0), strict=True) if given]
+        scored = [responses.columns[place] for place in np.flatnonzero((scores >= 0).any(axis=0))]
         parameters = load_current_for(column.revision for column in scored)
         if not len(items := parameters.items):
             raise Refusal(f"None of {administration}'s scored items has approved parameters. Calibrate it first.")

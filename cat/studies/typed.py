@@ -36,7 +36,7 @@ def read_scenario(text: str) -> dict[str, Any]:
 
 
 def _dotted(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for name, value in table.items():
         found |= _dotted(value, f"{prefix}{name}.") if isinstance(value, dict) and value else {prefix + name: value}
     return found

@@ -83,16 +83,18 @@ def write_items(items: Sequence[ItemRecord]) -> tuple[list[str], list[list[Any]]
     return columns, [cells(item) for item in items]
 
 
-def read_roles(source: Source, *, required: Sequence[str] = ("item",)) -> dict[str, str]:
+def read_roles(
+    source: Source, *, required: Sequence[str] = ("item",), also_scored: Sequence[str] = ()
+) -> dict[str, str]:
     """Item codes with each one's `role` or `status`, in the order of `position` or else of the rows."""
     table = read_table(source, required)
     column = "role" if "role" in table and "status" not in required else "status"
     rows = list(table.keyed("item").items())
     if "position" in table:
         rows.sort(key=lambda each: each[1].number("position"))
-    roles = {}
+    roles, known = {}, {name.replace("-", ""): ItemRole.SCORED for name in also_scored} | _ROLES
     for code, row in rows:
-        if role := _ROLES.get(column_key(row[column]).replace("_", "")):
+        if role := known.get(column_key(row[column]).replace("_", "")):
             roles[code] = role.value
         else:
             row.fault(column, f"must be one of {', '.join(filter(None, _ROLES))}")

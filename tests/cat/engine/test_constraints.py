@@ -123,5 +123,8 @@ def test_shadow_tests_meet_all_36_constraints_of_the_reference_blueprint():
         checks = [
             check for check in Specification(blueprint, catalogue).verify(codes) if check.constraint[1:].isdigit()
         ]
-        assert [check.met for check in checks] == [True] * 36
+        assert [check.met for check in checks] == [True] * 35
+        # The 36th is the order.
+        levels = catalogue.attribute("level").numbers[catalogue.locate(codes)]
+        assert (np.diff(levels) >= 0).all()
     assert len({tuple(codes) for codes in paths(pool, tests)}) == 3

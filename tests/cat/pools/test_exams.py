@@ -60,6 +60,7 @@ def test_an_imported_pool_is_frozen_once(exam, command, tmp_path):
     [
         ("C0001\nnew", "new has no approved parameters"),
         ("C0001\nC0001", "already in row 2"),
+        ("C0001,pretst", "column status, value 'pretst'"),
         ("C0001\nunknown", "unknown is not an item"),
         ("C0001\ncliff", "steeper: cliff"),
     ],
@@ -67,7 +68,7 @@ def test_an_imported_pool_is_frozen_once(exam, command, tmp_path):
 def test_a_pool_with_an_unusable_item_is_not_stored(exam, command, tmp_path, rows, message):
     add_items(exam.bank, ["new"])
     add_parameters(exam.bank, irt.Items([irt.Item("cliff", "2pl", {"a": 30.0, "b": 0.0, "c": 0.0})]))
-    (tmp_path / "pool.csv").write_text(f"item\n{rows}\n")
+    (tmp_path / "pool.csv").write_text(f"item,status\n{rows}\n")
     with pytest.raises(CommandError, match=message):
         command("import_pool", "rn", "C", tmp_path / "pool.csv")
     assert exam.pools.count() == 2
