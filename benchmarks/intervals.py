@@ -1,4 +1,4 @@
-"""How often a calibration's 95% intervals hold the true parameters. Run `python -m benchmarks.coverage`."""
+"""How often a calibration's 95% intervals hold the true parameters. Run `python -m benchmarks.intervals`."""
 
 from collections.abc import Callable
 from functools import partial

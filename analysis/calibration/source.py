@@ -9,6 +9,7 @@ from analysis import irt
 from analysis.calibration.fit import Fit
 from analysis.calibration.settings import KIND, CalibrationSettings
 from analysis.irt.calibration.priors import Prior
+from analysis.irt.diagnostics.direction import reversed_items
 from analysis.loading.categories import category_scores, option_ids
 from analysis.loading.parameters import Parameters, corrected_since, load_versions
 from analysis.loading.responses import Responses, load_responses
@@ -80,8 +81,9 @@ class FitSource:
             for column in responses.columns
             if options.get(column.code)
         }
+        scores = self.scores(anchors)
         calibration = irt.calibrate(
-            self.scores(anchors),
+            scores,
             {code: settings.item_models.get(code, settings.model) for code in responses.codes},
             codes=responses.codes,
             groups=np.array(settings.administrations)[responses.administration_of],
@@ -95,7 +97,14 @@ class FitSource:
         )
         revision_ids = {column.code: column.revision.pk for column in responses.columns}
         fit = Fit.of(calibration, revision_ids, list(anchors.codes) if anchors else [], responses.input_hash)
-        return replace(fit, warnings=[*responses.warnings, *fit.warnings])
+        return replace(fit, warnings=[*responses.warnings, *fit.warnings, *self._reversed(fit, scores)])
+
+    def _reversed(self, fit: Fit, scores: irt.Scores) -> list[str]:
+        """A slope that is estimated holds a miskeyed item back. One that is fixed would let it through unremarked."""
+        estimated = scores.keep_items(np.isin(self.responses.codes, fit.items.codes))
+        population = irt.Population.normal(fit.population.mean, fit.population.sd)
+        found = [code for code in reversed_items(estimated, fit.items, population) if code not in fit.fixed]
+        return [f"Stronger candidates do worse on {name_some(found)}. Check the key before approving."] if found else []
 
     def _nominal(self, anchors: irt.Items | None) -> set[str]:
         models = dict.fromkeys(self.responses.codes, self.settings.model) | self.settings.item_models

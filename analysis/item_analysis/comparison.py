@@ -1,12 +1,15 @@
 """The run that compares response models on one administration."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from analysis import irt
-from analysis.irt.diagnostics.classical import ClassicalStatistics
+from analysis.irt.diagnostics.adaptive import looks_adaptive
+from analysis.irt.diagnostics.classical import ClassicalStatistics, describe
 from analysis.irt.diagnostics.comparison import FittedModel
+from analysis.irt.diagnostics.criterion import Criterion
 from analysis.irt.diagnostics.dif import FOCAL, REFERENCE, Contrast
 from analysis.item_analysis.comparison_report import comparison_report
 from analysis.item_analysis.inputs import Inputs, find_administration, load_inputs
@@ -77,11 +80,13 @@ def _splits(inputs: Inputs, settings: ComparisonSettings) -> dict[str, np.ndarra
 
 
 def _classical(inputs: Inputs, items: irt.Items) -> ClassicalStatistics:
-    responses, theta = inputs.responses, None
-    if responses.is_adaptive:
-        theta = irt.estimate_abilities(responses.scores.keep_items(np.isin(responses.codes, items.codes)), items).theta
+    responses = inputs.responses
     maxima = [column.max_score for column in responses.columns]
-    return irt.classical_statistics(responses.scores, scored=inputs.scored, maxima=maxima, theta=theta)
+    criterion = Criterion.of(responses.scores, scored=inputs.scored, maxima=maxima)
+    modelled = responses.scores.keep_items(np.isin(responses.codes, items.codes))
+    theta = irt.estimate_abilities(modelled, items).theta
+    adaptive = responses.is_adaptive or looks_adaptive(criterion, modelled, items, theta)
+    return describe(replace(criterion, theta=theta) if adaptive else criterion)
 
 
 def _facts(fitted: FittedModel) -> Record:

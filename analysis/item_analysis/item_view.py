@@ -55,7 +55,9 @@ def _option_curves(record: Record) -> Iterator[Chart]:
         if shares
     ]
     model = _model_curve(curves) if record["max_score"] == 1 else []
-    note = "Each curve sums the posteriors of the candidates who gave that answer. The key should rise with ability."
+    by_score = enumerate(curves.get("model_scores", []))
+    model += [Series(f"Model, score {score}", curves["theta"], chances, "dashed") for score, chances in by_score]
+    note = "Each curve sums the posteriors of the candidates who gave that answer. The best answer should rise."
     yield Chart("Answers by ability", "Theta", "Share of candidates", series + model, _whole_range(1), note)
 
 

@@ -76,6 +76,7 @@ def _findings(run: Run) -> Iterator[Block]:
     if corrected := sorted(set(rules.values_list("revision__item__code", flat=True))):
         yield Text(f"The key of {name_some(corrected)} was corrected after this analysis. Analyse again.", "caution")
     yield headline(run)
+    yield from (Text(warning, "caution") for warning in run.warnings)
     yield from flagged_tables(run)
     yield Facts([("Full report", link_to(run)), ("Analysed", run.finished_at)])
 

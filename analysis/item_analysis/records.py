@@ -60,7 +60,7 @@ def item_curves(analysis: irt.ItemAnalysis, records: list[Record]) -> list[Recor
         return [{} for _ in records]
     modelled, expected = fit.items.positions, fit.items.expected_scores(curves.theta).T
     observed, shares, residuals = _drawn(curves, curves.mean_scores), options.proportions.round(4), fit.residuals
-    groups = {}
+    chances, groups = fit.items.probabilities(curves.theta), {}
     for posterior in filter(None, (comparison.posterior for comparison in analysis.comparisons)):
         groups[posterior.statistics.reference] = _drawn(posterior.reference, posterior.reference.mean_scores)
         groups[posterior.statistics.focal] = _drawn(posterior.focal, posterior.focal.mean_scores)
@@ -76,6 +76,8 @@ def item_curves(analysis: irt.ItemAnalysis, records: list[Record]) -> list[Recor
         if model is None:
             return drawn
         by_group = {"theta": residuals.theta[model].round(3), "standardised": residuals.standardised[model].round(3)}
+        if (top := record["max_score"]) > 1:
+            drawn["model_scores"] = chances[shown, model, : top + 1].T.round(4)
         return drawn | {"model": expected[model, shown].round(4), "residuals": by_group}
 
     return [of_item(place, record) for place, record in enumerate(records)]

@@ -45,7 +45,7 @@ class AnalysisRunner(Runner[AnalysisSettings]):
             option_names=inputs.option_names,
             items=known.items,
             model=settings.model or _default_model(inputs, known.items),
-            adaptive=responses.is_adaptive,
+            adaptive=responses.is_adaptive or None,
             groups=inputs.groups,
             reference=settings.reference,
             focal=settings.focal,

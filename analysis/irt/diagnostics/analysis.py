@@ -2,30 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from analysis.irt.arrays import Progress
+from analysis.irt.arrays import Flags, Progress
 from analysis.irt.compiled import map_threads
 from analysis.irt.diagnostics import dif
+from analysis.irt.diagnostics.adaptive import looks_adaptive, on_group_theta, on_theta
 from analysis.irt.diagnostics.classical import describe
 from analysis.irt.diagnostics.criterion import Criterion, one_each
 from analysis.irt.diagnostics.curves import compare_curves, summed_curves
 from analysis.irt.diagnostics.evidence import Evidence, GroupComparison
 from analysis.irt.diagnostics.findings import MIN_RESPONSES, Finding, find_problems
-from analysis.irt.diagnostics.logistic_dif import regress
+from analysis.irt.diagnostics.logistic_dif import LogisticDif, regress
 from analysis.irt.diagnostics.model_fit import Model, assess_fit, working_model
 from analysis.irt.diagnostics.options import checked_choices, describe_options
 from analysis.irt.items import Items
 from analysis.irt.scores import Scores
-from analysis.irt.scoring.abilities import estimate_abilities
 from itembank.errors import Refusal, name_some
 from itembank.thresholds import Thresholds
 
 MAX_FOCAL_GROUPS = 12
+Result = TypeVar("Result", dif.Dif, LogisticDif)
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def analyse_items(
     option_names: Sequence[Sequence[str]] | None = None,
     items: Items | None = None,
     model: str = "gpcm",
-    adaptive: bool = False,
+    adaptive: bool | None = None,
     groups: ArrayLike | None = None,
     reference: Any = None,
     focal: Any = None,
@@ -66,7 +67,8 @@ def analyse_items(
             no names has no key to check.
         items: Known parameters, by code. The other items are calibrated beside them, for this analysis only.
         model: The model for those other items.
-        adaptive: Whether items were chosen by ability, so that theta must replace the total score.
+        adaptive: Whether items were chosen by ability, so that theta must replace the total score. By default,
+            this is judged from the responses, with a warning if so.
         groups: A label for each candidate, for DIF.
         reference: The label of the reference group.
         focal: The label of the focal group. By default, everyone else together and each large group apart.
@@ -92,8 +94,14 @@ def analyse_items(
                 raise
             working = None
             warnings.append(f"Fit and posterior curves are left out. {refusal}")
+        if adaptive is None and working and looks_adaptive(criterion, working.scores, working.items, working.theta):
+            adaptive, purify = True, False
+            warnings.append(
+                "These sittings were not marked as adaptive, but are analysed as such: stronger candidates took "
+                "harder items, so their totals can be neither compared nor purified."
+            )
         if adaptive and working:
-            criterion = _on_theta(criterion, working)
+            criterion = on_theta(criterion, working)
         report(0.4, "Judging items")
         evidence = _gather(criterion, codes, chosen, working, contrasts, purify, thresholds)
     warnings += _not_judged(evidence, thresholds)
@@ -112,12 +120,16 @@ def _gather(
     scores = criterion.scores
 
     def compare(contrast: dif.Contrast) -> GroupComparison:
-        binary = criterion.maxima == 1
-        return GroupComparison(
-            matched=dif.matched_dif(criterion, contrast, purify, thresholds),
-            logistic=regress(criterion, contrast, thresholds),
-            posterior=compare_curves(model.posteriors, scores, binary, contrast, thresholds) if model else None,
-        )
+        matched = dif.matched_dif(criterion, contrast, purify, thresholds)
+        logistic = regress(criterion, contrast, thresholds)
+        if model is None:
+            return GroupComparison(matched, logistic, None)
+        if criterion.theta is not None and not criterion.scored.all():
+            apart = on_group_theta(criterion, model, contrast)
+            matched = _merged(criterion.scored, matched, dif.matched_dif(apart, contrast, False, thresholds))
+            logistic = _merged(criterion.scored, logistic, regress(apart, contrast, thresholds))
+        posterior = compare_curves(model.posteriors, scores, criterion.maxima == 1, contrast, thresholds)
+        return GroupComparison(matched, logistic, posterior)
 
     parts = {
         "fit": lambda: model and assess_fit(model, criterion),
@@ -136,6 +148,8 @@ def _not_judged(evidence: Evidence, thresholds: Thresholds) -> Iterator[str]:
     codes, responses = np.array(evidence.codes), evidence.classical.responses
     if few := codes[(responses > 0) & (responses < MIN_RESPONSES)].tolist():
         yield f"These items have under {MIN_RESPONSES} responses, too few to raise a flag: {name_some(few)}."
+    if evidence.is_adaptive and evidence.criterion.scored.all():
+        yield "No item is marked as a pretest item, and an adaptive test's scored items get no key or classical flags."
     for comparison in evidence.comparisons[:1]:
         if few := codes[(responses > 0) & (np.array(comparison.matched.classes) == dif.TOO_FEW)].tolist():
             yield (
@@ -144,10 +158,13 @@ def _not_judged(evidence: Evidence, thresholds: Thresholds) -> Iterator[str]:
             )
 
 
-def _on_theta(criterion: Criterion, model: Model) -> Criterion:
-    counted = model.scores.keep_responses(criterion.scored[model.columns][model.scores.items])
-    theta = estimate_abilities(counted, model.items, "eap", population=model.posteriors.population).theta
-    return replace(criterion, theta=theta)
+def _merged(scored: Flags, of_scored: Result, of_pretest: Result) -> Result:
+    def pick(name: str, own: Any) -> Any:
+        picked = np.where(scored, own, getattr(of_pretest, name))
+        return picked.tolist() if isinstance(own, list) else picked
+
+    per_item = {name: own for name, own in vars(of_scored).items() if not isinstance(own, str)}
+    return replace(of_scored, **{name: pick(name, own) for name, own in per_item.items()})
 
 
 def _contrasts(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from analysis.irt.arrays import Floats, Integers
+from analysis.irt.arrays import Flags, Floats, Integers
 from analysis.irt.diagnostics import tallies
 from analysis.irt.diagnostics.criterion import Booklet, Criterion
 from analysis.irt.diagnostics.tallies import ratio, root
@@ -103,6 +103,11 @@ def correlation(moments: Floats, points: np.ndarray) -> Floats:
     spread = np.where(spread > 1e-12 * np.maximum(squares, 1), spread, 0)
     spread_of_points = (moments[0] * (points - mean_points[:, None]) ** 2).sum(axis=1)
     return ratio(covariance, root(spread * spread_of_points))
+
+
+def clearly_negative(correlations: Floats, responses: np.ndarray) -> Flags:
+    """Under 0 by more than chance would give one time in a hundred."""
+    return correlations * np.sqrt(responses) < -2.33
 
 
 def _biserial_factor(counts: Floats, means: Floats) -> Floats:

@@ -84,10 +84,18 @@ class Criterion:
         """
         if self.theta is not None:
             return np.where(np.isfinite(self.theta), self.theta, np.nan)
+        return self._adjusted(self._surplus, self._possible)
+
+    def ability_with(self, responses: Scores) -> Floats:
+        """For each of these responses to unscored items, the adjusted total if that item alone were scored too."""
+        surplus = tallies.per_response(responses, self._surplus) + responses.values - self.means[responses.items]
+        return self._adjusted(surplus, tallies.per_response(responses, self._possible) + self.maxima[responses.items])
+
+    def _adjusted(self, surplus: Floats, possible: Floats) -> Floats:
         measured = self._possible > 0
         if not measured.any():
-            return np.full(len(measured), np.nan)
-        distance = tallies.ratio(self._surplus, self._possible) * self._possible[measured].mean()
+            return np.full(len(surplus), np.nan)
+        distance = tallies.ratio(surplus, possible) * self._possible[measured].mean()
         # Rounding keeps equal totals tied, whatever the order in which their items were summed.
         return np.round(self.totals[measured].mean() + distance, 6)
 
@@ -103,15 +111,20 @@ class Criterion:
         return tallies.ratio(surplus, possible)
 
     @cached_property
-    def booklet_numbers(self) -> Integers:
-        """The same number for candidates with the same scored items, or -1 where too few share them."""
+    def item_sets(self) -> Integers:
+        """The same number, from 1, for candidates with the same scored items. 0 is for those with none."""
         # Sums of random whole numbers below 2**36 are exact, and two such sums tell sets of items apart.
         marks = np.random.default_rng(0).integers(1, 2**36, (2, self.scores.item_count, 1))
         signature = self._sum_over_scored(marks[0]) + 1j * self._sum_over_scored(marks[1])
-        kinds, numbers, sizes = np.unique(signature, return_inverse=True, return_counts=True)
-        sizes[kinds == 0] = 0
+        return np.unique(np.append(signature, 0), return_inverse=True)[1][:-1]
+
+    @cached_property
+    def booklet_numbers(self) -> Integers:
+        """The same number for candidates with the same scored items, or -1 where too few share them."""
+        sizes = np.bincount(self.item_sets)
+        sizes[0] = 0
         kept = sizes >= min(MIN_BOOKLET_CANDIDATES, max(sizes.sum() / 2, 2))
-        return np.where(kept, np.cumsum(kept) - 1, -1)[numbers]
+        return np.where(kept, np.cumsum(kept) - 1, -1)[self.item_sets]
 
     @cached_property
     def booklets(self) -> list[Booklet]:

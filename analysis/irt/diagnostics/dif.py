@@ -175,7 +175,20 @@ def _tables(criterion: Criterion, contrast: Contrast, left_out: Flags) -> Floats
             for score in range(1, tables.shape[3]):
                 tables[left_out, :, :, score] = np.roll(tables[left_out, :, :, score], score, axis=1)
             return tables
-    return contrast.count(scores, purified.quantile_groups(ABILITY_STRATA), ABILITY_STRATA)
+    tables = contrast.count(scores, purified.quantile_groups(ABILITY_STRATA), ABILITY_STRATA)
+    if left_out.any():
+        tables[left_out] = _tables_with_own_score(purified, contrast, left_out, tables.shape)[left_out]
+    return tables
+
+
+def _tables_with_own_score(purified: Criterion, contrast: Contrast, studied: Flags, shape: tuple[int, ...]) -> Floats:
+    """Quantile strata in which each `studied` item is put back into the total for its own comparison."""
+    own, tables = purified.scores.keep_responses(studied[purified.scores.items]), np.zeros(shape)
+    ability, groups = purified.ability_with(own), contrast.membership[own.candidates()]
+    if (used := (groups >= 0) & ~np.isnan(ability)).any():
+        cuts = np.quantile(ability[used], np.arange(1, ABILITY_STRATA) / ABILITY_STRATA)
+        np.add.at(tables, (own.items[used], np.searchsorted(cuts, ability[used]), groups[used], own.values[used]), 1)
+    return tables
 
 
 def _mean_differences(tables: Floats) -> tuple[Floats, Floats, Floats, Floats]:

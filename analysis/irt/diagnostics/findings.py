@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.irt.arrays import Flags
+from analysis.irt.diagnostics.classical import clearly_negative
 from analysis.irt.diagnostics.evidence import Evidence
 from analysis.irt.diagnostics.model_fit import ModelFit
 from itembank.thresholds import Thresholds
@@ -77,9 +78,10 @@ def _keys(evidence: Evidence, judged: Flags, option_names: Sequence[Sequence[str
 
 def _classical(evidence: Evidence, judged: Flags, miskeyed: set[str], thresholds: Thresholds) -> Iterator[Finding]:
     statistics, least = evidence.classical, thresholds.min_point_biserial
+    negative = clearly_negative(statistics.corrected_point_biserial, statistics.responses)
     for item in np.flatnonzero(judged):
         code, p, r = evidence.codes[item], float(statistics.p[item]), float(statistics.corrected_point_biserial[item])
-        if r * np.sqrt(statistics.responses[item]) < -2.33 and code not in miskeyed:
+        if negative[item] and code not in miskeyed:
             reason = f"Stronger candidates do worse (corrected point-biserial {r:.2f}): check the key or the marking."
             yield Finding(code, "negative-discrimination", reason, -r)
         elif r < least:

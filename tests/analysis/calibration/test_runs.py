@@ -174,3 +174,12 @@ def test_the_report_lists_every_item(bank, command, model):
     tables = {block.title: block for section in report.sections for block in section.blocks if hasattr(block, "rows")}
     assert "EASY" in [row[0].text for row in tables["Items held back"].rows]
     assert len(tables["Parameters"].rows) == 8
+
+
+def test_a_rasch_calibration_names_an_item_on_which_stronger_candidates_do_worse(bank, command):
+    rng, items = np.random.default_rng(0), spread("Q", 20)
+    logits = rng.normal(0, 1, (600, 1)) - np.array(list(items.values()))
+    logits[:, 7] *= -1
+    factories.add_administration(bank, "spring", list(items), (rng.logistic(size=logits.shape) < logits).astype(int))
+    run = Run.objects.get(pk=command("calibrate", bank, "spring", "--model", "rasch")["run"])
+    assert "Stronger candidates do worse on Q07. Check the key before approving." in run.warnings
