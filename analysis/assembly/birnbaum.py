@@ -49,7 +49,14 @@ def fill_form(catalogue: Catalogue, blueprint: Blueprint, goal: Goal, *, time_li
     rest = job.model([1], whole=[True])
     rest.program.lower[: len(taken)] = taken
     form = next(iter(rest.forms(rest.search(job.clock, gap=_COMPLETION_GAP))), ahead)
-    return replace(job.assembly([form], bound, bound), steps=steps)
+    made = job.assembly([form], bound, bound)
+    extra = round(form[: len(catalogue.items)].sum()) - len(steps)
+    overshoot = (
+        f"The first {len(steps):,} items reached the target. The blueprint needed {extra:,} more, so the form "
+        "overshoots it. The mixed-integer method can come closer."
+    )
+    overshot = extra and goal.objective == "target-information" and (lacking <= SLACK).all()
+    return replace(made, steps=steps, warnings=[*made.warnings, overshoot] if overshot else made.warnings)
 
 
 def _look_ahead(job: Job, model: FormModel, gains: Floats, current: Floats) -> Floats:

@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -160,7 +160,7 @@ class _Diagnosis:
         others = [name for name in self.conflict if name != blamed]
         counting = all(rule.unit == "barred" for rule in rules if rule.name != blamed)
 
-        forms = self._solve(others, [blamed], whole=True) or []
+        given, forms = self._nearest(blamed, others)
         misses = [(rule, form) for form in forms for rule in rules if rule.name == blamed and rule.broken(form).any()]
         together = f"{name_some(self.conflict)} cannot {'all' if len(others) > 1 else 'both'} hold"
         together += f" in {self.count} forms." if sum(self.sizes) > 1 else "."
@@ -171,7 +171,7 @@ class _Diagnosis:
         if rule.unit in ("barred", "together"):
             return f"{together} {blamed} needs {rule.needs(row)}, but gets {rule.check(form).has}."
         subject = f"{blamed} ({rule.labels[row]})" if rule.labels[row] else blamed
-        value, under = rule.values(form)[row], f" under {name_some(others)}" if others else ""
+        value, under = rule.values(form)[row], f" under {name_some(given)}" if given else ""
         if counting and rule.unit == "items" and rule.bases is None and value < rule.lower[row]:
             eligible = int((rule.totals @ self.specification.allowed(rules))[row])
             needs = rule.needs(row) + (f" in each of {self.count} forms" if sum(self.sizes) > 1 else "")
@@ -180,6 +180,17 @@ class _Diagnosis:
             return f"{subject} needs {needs}; {eligible:,} {'is' if eligible == 1 else 'are'} eligible{after}."
         nearest = f"{subject} needs {rule.needs(row)}; the nearest possible{under} is {_reachable(rule, row, value)}."
         return f"{together} {nearest}" if others else nearest
+
+    def _nearest(self, blamed: str, others: list[str]) -> tuple[list[str], list[Floats]]:
+        """The constraints held, and the forms that then come nearest to the blamed one.
+
+        A share or a mean strays least in items on a form of one item, so the length is held too, where it can be.
+        """
+        if any(rule.name == blamed and rule.bases is not None for rule in self.rules):
+            given = list(dict.fromkeys([*others, *sorted(self.lengths)]))
+            if forms := self._solve(given, [blamed], whole=True):
+                return given, forms
+        return others, self._solve(others, [blamed], whole=True) or []
 
     def _generality(self, rule: Rule) -> tuple[bool, bool, bool, int]:
         demands = rule.bases is not None or bool((rule.lower > 0).any())
@@ -197,7 +208,9 @@ class _Diagnosis:
                 return [f"ask for fewer forms, or loosen {limits}."]
             for name in sorted(self._broken(forms), key=lambda name: (name in self.conflict, name)):
                 forms = self._relaxing(self._broken(forms) - {name}) or forms
-        return list(dict.fromkeys(change for form in forms for rule in self.rules for change in _changes(rule, form)))
+        types = {constraint.name: constraint.type for constraint in self.specification.blueprint.constraints}
+        changes = (_changes(rule, types.get(rule.name, ""), form) for form, rule in product(forms, self.rules))
+        return list(dict.fromkeys(chain.from_iterable(changes)))
 
     def _relaxing(self, names: set[str]) -> list[Floats] | None:
         return self._solve(set(self.names) - names, names, whole=True, several=True)
@@ -220,12 +233,17 @@ def _reachable(rule: Rule, row: int, value: float) -> str:
     return rule.show(rounded / steps)
 
 
-def _changes(rule: Rule, form: Floats) -> list[str]:
+def _changes(rule: Rule, kind: str, form: Floats) -> list[str]:
+    """What to edit so that `form` meets a rule. Some types of constraint have no limit to move."""
     broken, values = np.flatnonzero(rule.broken(form)).tolist(), rule.values(form)
     if broken and rule.unit == "barred":
         return [f"let {rule.name} admit {rule.check(form).has}."]
-    if broken and rule.unit == "together":
+    if broken and (rule.unit == "together" or kind == "enemy"):
         return [f"switch off {rule.name}."]
+    if broken and kind == "include":
+        return [f"let {rule.name} force in {rule.show(values[0])} of its items, not {rule.show(rule.lower[0])}."]
+    if rule.name == ENEMIES and not kind:
+        return [f"let the enemies {rule.labels[row]} share a form." for row in broken]
     changes = []
     for row in broken:
         subject = f"{rule.name} ({rule.labels[row]})" if rule.labels[row] else rule.name

@@ -12,6 +12,8 @@ from analysis.irt.arrays import Flags, Floats, Integers
 from itembank.errors import Refusal, name_some
 
 MAX_POOLS = 100
+# A gap in information beyond this is pointed out. The comparability study decides whether it matters.
+CLOSE = 0.02
 THETA = np.linspace(-3, 3, 13)
 CENTRAL = np.abs(THETA) <= 2
 
@@ -39,9 +41,13 @@ class ParallelPools:
 
     @property
     def gaps(self) -> Floats:
-        """For each area, the most that one pool's information exceeds another's on -2..2, as a share."""
+        """For each area, the most that one pool's information exceeds another's on -2..2, as a share.
+
+        An area that some pools lack altogether counts as 1.
+        """
         central = self.information[:, :, CENTRAL]
-        return (np.ptp(central, axis=0) / np.maximum(central.min(axis=0), 1e-12)).max(axis=1)
+        least, most = central.min(axis=0), central.max(axis=0)
+        return ((most - least) / np.maximum(np.where(least > 0, least, most), 1e-12)).max(axis=1)
 
     @property
     def largest_gap(self) -> float:

@@ -144,7 +144,7 @@ class Program:
             bounds=bounds,
             options=options,
         )
-        if not result.success:
+        if not result.success or result.x is None or result.fun is None:
             return Solution(None, infeasible=result.status == _INFEASIBLE)
         costs = np.where(used, _spread(result.lower.marginals, used), np.inf)
         return Solution(_spread(result.x, used), objective=-result.fun, bound=-result.fun, reduced_costs=costs)

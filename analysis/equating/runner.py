@@ -23,6 +23,9 @@ from itembank.reports.description import Report
 from itembank.runs.kinds import Job, Outcome, Runner, Scope
 from itembank.thresholds import Thresholds
 
+# In standard deviations. Regression on a fallible anchor then leaves a bias that can move the raw cut.
+_WIDE_ANCHOR_GAP = 0.25
+
 
 class EquatingRunner(Runner[EquatingSettings]):
     settings_class = EquatingSettings
@@ -153,6 +156,12 @@ def _warnings(study: Study, found: dict[str, Any], thresholds: Thresholds) -> It
         yield (
             f"There are {anchors} anchors. At least {thresholds.min_anchors}, and "
             f"{thresholds.min_anchor_share:.0%} of the form, are advised."
+        )
+    if abs(gap := study.design.anchor_gap) > _WIDE_ANCHOR_GAP and settings.method in ("tucker", "frequency-estimation"):
+        yield (
+            f"The new group is {abs(gap):.2f} SD {'stronger' if gap > 0 else 'weaker'} on the anchor. The "
+            f"{settings.method} method corrects for only part of that, so the table is too "
+            f"{'severe' if gap > 0 else 'lenient'}. Compare levine, the chained methods or true-score."
         )
     if min(found["candidates"]) < SMALL_GROUP and settings.method not in (*SMALL_GROUP_METHODS, "mean"):
         yield f"One form has only {min(found['candidates'])} candidates. Consider circle-arc or identity."

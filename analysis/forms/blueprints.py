@@ -13,7 +13,7 @@ from itembank.actions.banks import lock
 from itembank.actors import Actor, Permission
 from itembank.errors import Refusal
 from itembank.exchange.grids import Source
-from itembank.exchange.tables import Table, column_key, read_table
+from itembank.exchange.tables import Row, Table, column_key, read_table
 from itembank.exchange.writing import table_bytes
 from itembank.models import Bank, Blueprint
 from itembank.validation import check_fields
@@ -45,10 +45,14 @@ def import_blueprint(actor: Actor, bank: Bank, code: str, source: Source) -> tup
     _refuse_misspelt_columns(table)
     records = [row.record() for row in table]
     for row, record in zip(table, records, strict=True):
-        # The table knows its own decimal mark.
-        record |= {name: as_text(row.optional_number(name)) for name in ("min", "max") if "%" not in row[name]}
+        record |= {name: _limit(row, name) for name in ("min", "max")}
     table.check()
     return save_blueprint(actor, bank, code, records, lines=[row.line for row in table])
+
+
+def _limit(row: Row, column: str) -> str:
+    """With a decimal point, whatever the table's own mark. A percentage has no thousands, so its comma is decimal."""
+    return row[column].replace(",", ".") if "%" in row[column] else as_text(row.optional_number(column))
 
 
 def _refuse_misspelt_columns(table: Table) -> None:

@@ -51,7 +51,7 @@ def history_summary(history: History) -> dict[str, Any]:
 
 
 def stages_table(history: History) -> Table:
-    columns = ["Run", "Date", "Data", "Link", "Slope", "Intercept", "From runs", "Anchors", "Flagged and kept"]
+    columns = ["Run", "Date", "Data", "Link", "Slope", "Intercept", "From runs", "Anchors", "Flagged", "Kept"]
     return Table(
         "From the first parameters on",
         [*columns, Column("Mean ability", 2), "Error", "Accumulated"],
@@ -67,7 +67,8 @@ def stages_table(history: History) -> Table:
             ]
             for stage, standing in history
         ],
-        f"Standard errors at {history.theta:.3f}, from the sampling of candidates. Drift that was kept adds to them.",
+        f"Kept counts the flagged anchors that stayed in the link. Standard errors are at {history.theta:.3f}, from "
+        "the sampling of candidates. Drift that was kept adds to them.",
         ["caution" if _kept_flagged(stage) else "neutral" for stage in history.stages],
     )
 
@@ -75,9 +76,17 @@ def stages_table(history: History) -> Table:
 def _link_cells(history: History, stage: Stage) -> list[Any]:
     if stage.link is None:
         unlinked = "none" if stage.kind == "calibration" else "taken as on the scale"
-        return ["defines the scale" if stage.run == history.bank.scale_run_id else unlinked, *[None] * 5]
+        return ["defines the scale" if stage.run == history.bank.scale_run_id else unlinked, *[None] * 6]
     link, origins = stage.link, ", ".join(str(path.origin) for path in stage.paths)
-    return [link.method, link.slope, link.intercept, origins, len(link.anchors), _kept_flagged(stage)]
+    return [
+        link.method,
+        link.slope,
+        link.intercept,
+        origins,
+        len(link.anchors),
+        len(stage.flagged),
+        _kept_flagged(stage),
+    ]
 
 
 def _kept_flagged(stage: Stage) -> int:

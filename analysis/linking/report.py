@@ -122,7 +122,10 @@ def anchor_rows(evidence: Evidence, record: LinkRecord, link: irt.Link) -> dict[
 
 def flag_rule(evidence: Evidence) -> str:
     limits = evidence.thresholds
-    rule = f"a robust z over {limits.max_robust_z:g} that their standard errors cannot explain"
+    rule = (
+        f"a robust z over {limits.max_robust_z:g} that their standard errors cannot explain, or a displacement of "
+        f"{limits.drift_watch:g} or more that is far beyond those errors"
+    )
     if evidence.fit.fixed or all(item.model in ("rasch", "pcm") for item in (*evidence.new, *evidence.base)):
         rule = f"a significant displacement of {limits.drift_watch:g} or more"
     return f"Anchors are flagged at {rule}, worst first. A negative displacement means that the item is now easier."

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from analysis.assembly.pools import CLOSE
 from itembank.admin.pages import link_to
 from itembank.errors import name_some
 from itembank.models import Run
 from itembank.reports.description import Chart, Column, Report, Section, Series, Table, Text
 
-# This only sets the tone of the finding. The comparability study decides.
-CLOSE = 0.02
 _MOST_CHARTS = 12
 
 

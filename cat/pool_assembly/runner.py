@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis import assembly, irt
+from analysis.assembly.pools import CLOSE
 from analysis.forms.settings import free_codes
 from analysis.forms.stock import Stock, load_stock
 from analysis.loading.parameters import load_frozen
@@ -66,7 +67,7 @@ class PoolAssemblyRunner(Runner[PoolSettings]):
         job.progress(0.8, "Freezing the pools")
         result = asdict(made) | {"names": names, "original": original and original.code, "gaps": made.gaps}
         result["kept"] = len(roles.keys() & set(made.pools[0]))
-        warnings = notes + made.warnings + _shared_with_live(settings, exam, made)
+        warnings = notes + made.warnings + _unmatched_areas(made) + _shared_with_live(settings, exam, made)
         return Outcome(
             result, content_hash(stock.input_hash, sorted(barred), exam_rules(exam).content), warnings, store
         )
@@ -123,6 +124,15 @@ def _overexposed(exam: Exam, rate: float) -> set[str]:
     return {
         code for code, times in zip(responses.codes, seen, strict=True) if times > rate * len(responses.sitting_ids)
     }
+
+
+def _unmatched_areas(made: assembly.ParallelPools) -> list[str]:
+    areas = [
+        f"{area or 'No content code'} ({gap:.1%}, with as few as {fewest:,} in a pool)"
+        for area, gap, fewest in zip(made.areas, made.gaps, made.counts.min(axis=0), strict=True)
+        if gap > CLOSE
+    ]
+    return [f"The pools' information differs by over {CLOSE:.0%} in: {name_some(areas)}."] if areas else []
 
 
 def _shared_with_live(settings: PoolSettings, exam: Exam, made: assembly.ParallelPools) -> list[str]:

@@ -53,6 +53,15 @@ class EquatingDesign:
             return "internal anchor" if self.internal else "external anchor"
         return "random groups" if self.pairs is None else "single group"
 
+    @property
+    def anchor_gap(self) -> float:
+        """The new group's mean anchor score less the base group's, in pooled standard deviations."""
+        scores, means, variances = np.arange(self.new.shape[1]), [], []
+        for counts in (self.new.sum(axis=0), self.base.sum(axis=0)):
+            means.append(np.average(scores, weights=counts))
+            variances.append(np.average((scores - means[-1]) ** 2, weights=counts))
+        return float((means[0] - means[1]) / np.sqrt(max(np.mean(variances), 1e-12)))
+
     def possible(self, table: Floats) -> np.ndarray:
         """Which cells of a table can hold anyone."""
         rest = np.subtract.outer(np.arange(table.shape[0]), np.arange(table.shape[1]))

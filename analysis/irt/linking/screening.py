@@ -17,6 +17,7 @@ from itembank.errors import Refusal
 from itembank.thresholds import Thresholds
 
 SIGNIFICANT_Z = 1.96
+_UNMISTAKABLE_Z = 4.0
 # Under this, a spread is the rounding of the parameters, and may be 0.
 _LEAST_SPREAD = 0.01
 # Of two anchors that disagree, neither can be called the one that moved.
@@ -66,6 +67,7 @@ def screen_anchors(
     On a Rasch scale an anchor is flagged when its displacement reaches `drift_watch` and is significant. Otherwise
     its robust z must be over `max_robust_z`. So that no item is flagged merely for being less well estimated than the
     rest, its difficulty or its mean expected score must also have moved by as many standard errors, if it has any.
+    Whatever its robust z, one that is `drift_watch` from the median anchor is flagged if it moved by 4 standard errors.
     The default method is mean-mean on a Rasch scale and Stocking-Lord otherwise.
     """
     anchors = Anchors.between(new, base)
@@ -129,7 +131,11 @@ def _severity(
         gaps = (mean_scores(anchors.new, slope, intercept) - base_scores).ravel()
         beyond_chance = (np.abs(displacement) >= limit * errors) | (np.abs(gaps) > limit * score_errors)
         z = np.abs(_robust_z(displacement, kept))
-        return z * (kept & (z > limit) & beyond_chance)
+        # Once over a quarter of the anchors move one way, they widen the IQR enough to hide in it.
+        distance = np.abs(displacement - np.median(displacement[kept]))
+        unmistakable = (distance > _UNMISTAKABLE_Z * errors) | (np.abs(gaps) > _UNMISTAKABLE_Z * score_errors)
+        hidden = (distance >= thresholds.drift_watch) & (errors > 0) & unmistakable
+        return z * (kept & ((z > limit) | hidden) & beyond_chance)
 
     return by_robust_z
 

@@ -21,18 +21,18 @@ def ranked_tracks(run: Run) -> list[Track]:
 
 def drift_report(run: Run) -> Report:
     periods, watch, act = run.result["periods"], run.result["watch"], run.result["act"]
-    names, tracks = [period["name"] for period in periods], ranked_tracks(run)
+    tracks = ranked_tracks(run)
     flagged = [track for track in tracks if track.flag]
     revalued = [track for track in tracks if not track.flag and any(track.flags) and reaches(*track.change, watch)]
     rule = f"Watch: a significant displacement of {watch:g} or more. Act: {act:g} or more. Negative is easier."
     sections = [
-        Section("Items that no longer match the bank", _blocks(flagged, names, rule)),
+        Section("Items that no longer match the bank", _blocks(flagged, periods, rule)),
         Section(
             "Items that moved earlier",
-            _blocks(revalued, names, "These changed over time, but now agree with the bank's current values."),
+            _blocks(revalued, periods, "These changed over time, but now agree with the bank's current values."),
         ),
         Section("Periods", [_periods_table(periods)]),
-        Section("All items", [_tracks_table(tracks, names, rule)]),
+        Section("All items", [_tracks_table(tracks, periods, rule)]),
     ]
     return Report("Drift", _summary(tracks, flagged, revalued), [section for section in sections if section.blocks])
 
@@ -49,20 +49,20 @@ def _summary(tracks: list[Track], flagged: list[Track], revalued: list[Track]) -
     )
 
 
-def _blocks(tracks: list[Track], names: list[str], note: str) -> list[Block]:
+def _blocks(tracks: list[Track], periods: list[dict[str, Any]], note: str) -> list[Block]:
     if not tracks:
         return []
     chart = Chart(
         "Difficulty over time",
         "Period",
         "Difficulty on the bank's scale",
-        [track.series(names) for track in tracks[:_MOST_DRAWN]],
+        [track.series(periods) for track in tracks[:_MOST_DRAWN]],
         note="Bars are 95% intervals." + (f" The first {_MOST_DRAWN} are drawn." if len(tracks) > _MOST_DRAWN else ""),
     )
-    return [chart, _tracks_table(tracks, names, note)]
+    return [chart, _tracks_table(tracks, periods, note)]
 
 
-def _tracks_table(tracks: list[Track], names: list[str], note: str) -> Table:
+def _tracks_table(tracks: list[Track], periods: list[dict[str, Any]], note: str) -> Table:
     listed = tracks[:_MOST_LISTED]
     if len(listed) < len(tracks):
         note += f" The {_MOST_LISTED:,} most displaced of {len(tracks):,} are listed; `drift --json` gives them all."
@@ -77,7 +77,7 @@ def _tracks_table(tracks: list[Track], names: list[str], note: str) -> Table:
                 track.displacements[-1],
                 track.errors[-1],
                 track.responses[-1],
-                names[track.periods[-1]],
+                periods[track.periods[-1]]["name"],
                 track.change[0] if len(track.periods) > 1 else None,
             ]
             for track in listed

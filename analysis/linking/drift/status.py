@@ -1,6 +1,7 @@
 """What the latest drift run says of some items, for other pages."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -28,16 +29,16 @@ def drift_panel(request: HttpRequest, item: Item) -> Iterator[Content]:
             pk=run
         )
         if stored:
-            yield Section("Drift", _blocks(run, Track(**stored), [period["name"] for period in periods]))
+            yield Section("Drift", _blocks(run, Track(**stored), periods))
             return
 
 
-def _blocks(run: int, track: Track, names: list[str]) -> list[Text | Chart]:
+def _blocks(run: int, track: Track, periods: list[dict[str, Any]]) -> list[Text | Chart]:
     verdict = f"Flagged: {track.flag}." if track.flag else "Not flagged."
     finding = (
         f"{verdict} Run {run} found a displacement of {track.displacements[-1]:+.2f} "
-        f"(error {track.errors[-1]:.2f}) in {names[track.periods[-1]]}."
+        f"(error {track.errors[-1]:.2f}) in {periods[track.periods[-1]]['name']}."
     )
     guide = Guide("y", track.bank_difficulty, "The bank's value then")
-    chart = Chart("Difficulty over time", "Period", "Difficulty", [track.series(names)], [guide], "95% intervals.")
+    chart = Chart("Difficulty over time", "Period", "Difficulty", [track.series(periods)], [guide], "95% intervals.")
     return [Text(finding, track.tone), chart]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from math import hypot
+from typing import Any
 
 from itembank.models import Revision
 from itembank.reports.description import Series, Tone
@@ -36,13 +37,16 @@ class Track:
         """From the first period to the latest, with its standard error."""
         return self.displacements[-1] - self.displacements[0], hypot(self.errors[-1], self.errors[0])
 
-    def series(self, period_names: list[str]) -> Series:
+    def series(self, periods: list[dict[str, Any]]) -> Series:
+        """Against the date, or against the period's number if two share a date, as undated imports do."""
+        days = [period["day"] for period in periods]
+        places = days if len(set(days)) == len(days) else list(range(1, len(days) + 1))
         return Series(
             self.item,
-            [period + 1 for period in self.periods],
+            [places[period] for period in self.periods],
             [self.bank_difficulty + displacement for displacement in self.displacements],
             "line-points",
-            [period_names[period] for period in self.periods],
+            [periods[period]["name"] for period in self.periods],
             [1.96 * error for error in self.errors],
         )
 

@@ -60,3 +60,17 @@ def test_an_unreachable_target_gives_the_reachable_one():
     best = assembly.assemble_forms(BANK, blueprint(length(10)), assembly.Goal()).forms[0].value
     found = conflict(length(10), goal=assembly.Goal("shortest", [0], [best + 1]))
     assert f"the nearest possible under Length is {int(best * 1000) / 1000}" in found.explanation
+
+
+def test_shares_that_exceed_the_whole_are_measured_on_a_form_of_full_length():
+    found = conflict(length(20), ("Care", "share", "content = care", 0.6), ("Law", "share", "content = law", 0.5))
+    assert sorted(found.constraints) == ["Care", "Law"]
+    assert found.explanation.endswith("Law needs at least 50%; the nearest possible under Care, Length is 40%.")
+
+
+def test_a_constraint_with_no_limits_is_not_told_to_move_one():
+    found = conflict(length(5), ("In", "include", "item in (I0001, GONE)"))
+    assert found.relaxation == ["let In force in 1 of its items, not 2."]
+    pair = "item in (I0001, I0002)"
+    found = conflict(length(5), ("Foes", "enemy", pair), ("In", "include", pair), ("Both", "count", pair, 2))
+    assert found.relaxation == ["switch off Foes."]

@@ -177,3 +177,8 @@ def test_birnbaum_fills_the_target_step_by_step():
     assert 0 <= len(free.steps) - assemble_forms(bank, blueprint(), goal).forms[0].value <= 3
     (form,) = assembly.fill_form(bank, blueprint(("Areas", "count", "", 12, 12, "area")), goal).forms
     assert Counter(bank.positions[code] % 3 for code in form.items) == {0: 12, 1: 12, 2: 12}
+
+
+def test_birnbaum_says_when_the_blueprint_makes_it_overshoot():
+    result = assembly.fill_form(catalogue(60), blueprint(length(30)), Goal("target-information", [0], [3]))
+    assert f"The blueprint needed {30 - len(result.steps)} more" in result.warnings[0]

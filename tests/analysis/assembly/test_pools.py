@@ -85,3 +85,9 @@ def test_matching_and_repairing_an_unusual_pool():
     for pool in (matched, repaired):
         assert areas(bank, pool) == areas(bank, live)
         assert largest_gap(bank, [pool, live]) < 0.02
+
+
+def test_an_area_that_a_pool_lacks_is_a_whole_gap():
+    bank = catalogue(30, content=lambda at: "rare" if at < 2 else "usual")
+    result = assembly.assemble_pools(bank, count=3, size=10)
+    assert dict(zip(result.areas, result.gaps, strict=True))["rare"] == 1

@@ -94,6 +94,16 @@ def test_an_internal_anchor_is_found_and_its_table_scores_the_form(forms, comman
     assert not check(equate("B", "A"), "first-order equity")["matters"]
 
 
+def test_tucker_warns_of_its_bias_when_the_groups_differ(forms, equate):
+    sit(forms[0], "spring", A, THETA[:400], 1)
+    sit(forms[1], "autumn", B, THETA[:400] + 0.8, 2)
+    tucker, levine = (equate("B", "A", f"--method={name}", "--replications=10") for name in ("tucker", "levine"))
+    assert "SD stronger on the anchor" in tucker["warnings"][1]
+    assert "too severe" in tucker["warnings"][1]
+    assert tucker["equated"][15] < TRUTH[15] - 0.5
+    assert len(levine["warnings"]) == 1
+
+
 @pytest.mark.parametrize("design", ["external anchor", "single group", "random groups"])
 def test_uncalibrated_forms_are_equated_by_the_design_that_connects_them(bank, command, equate, design):
     base, anchor, new = (ITEMS.select(range(*ends)) for ends in ((20,), (20, 30), (30, 50)))

@@ -138,3 +138,9 @@ def test_an_empty_bank_lacks_its_whole_blueprint(store_blueprint, command):
     assert sum(need["needed"] for need in needs if need["content"] == "care") == 5
     assert sum(need["needed"] for need in needs if "level = 1" in need["conditions"]) == 2
     assert sum(need["needed"] for need in needs) == 8
+
+
+def test_percentages_may_have_decimal_commas(bank, command, tmp_path):
+    (tmp_path / "rn.csv").write_text("constraint;type;condition;min;max\nCare;share;content = care;12,5 %;0,6\n")
+    command("import_blueprint", "nursing", "rn", tmp_path / "rn.csv")
+    assert [(row["min"], row["max"]) for row in bank.blueprints.get().rows] == [(0.125, 0.6)]

@@ -61,3 +61,9 @@ def test_the_study_is_one_click_from_pools_assembled_on_a_page(exam, bank, clien
     client.post(study_url)
     study = bank.runs.latest("pk")
     assert (study.kind, study.settings["pools"]) == ("comparability", ["A", "spring-1"])
+
+
+def test_an_area_that_cannot_be_matched_is_named(exam, command):
+    made = command("assemble_pools", "rn", "--count", 6, "--size", 20)
+    assert made["largest_gap"] > 0.02
+    assert any("information differs by over 2% in: " in warning for warning in made["warnings"])

@@ -35,6 +35,14 @@ def test_other_models_are_judged_by_robust_z():
     assert set(np.argsort(screening.statistics.curve_distance)[-2:]) == {4, 9}
 
 
+def test_a_third_of_the_anchors_cannot_hide_by_drifting_together():
+    rng, truth = np.random.default_rng(1), binary_items(21)
+    drifted = {f"I{number}": -0.8 for number in range(7)}
+    screening = irt.screen_anchors(resampled(moved(truth, drifted), rng), truth)
+    assert set(screening.flagged) == set(drifted)
+    assert abs(screening.dropping.intercept) < 0.05 < screening.keeping.intercept
+
+
 def test_an_interquartile_range_of_zero_flags_only_what_moved():
     base = binary_items(12)
     assert irt.screen_anchors(base.rescaled(1.1, 0.3), base).flagged == ()
