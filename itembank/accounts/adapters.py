@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from itembank.accounts.actions import accept_invitation, open_invitations
+from itembank.accounts.events import users_meant
 from itembank.errors import Refusal
 from itembank.models.accounts import Invitation
 
@@ -27,6 +28,12 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
+
+    def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:
+        """Failures count against the account, whether its name or its address was typed."""
+        if (user := users_meant(credentials).first()) and user.email:
+            credentials["email"] = user.email
+        super().pre_authenticate(request, **credentials)
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         """An error page would tell a stranger that the address has an account."""

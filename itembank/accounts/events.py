@@ -7,7 +7,7 @@ from allauth.mfa import signals as mfa
 from allauth.mfa.models import Authenticator
 from django.contrib.auth import signals as auth
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 from django.http import HttpRequest
 
@@ -30,6 +30,12 @@ def record_for(user: User, action: str, *, by: Actor | None = None, **details: A
         (by or Actor(user)).record(bank, action, user, after=details)
 
 
+def users_meant(credentials: dict[str, Any]) -> QuerySet[User]:
+    """Whoever has the name or address that was typed to log in."""
+    typed = credentials.get("email") or credentials.get("username")
+    return User.objects.filter(Q(username__iexact=typed) | Q(email__iexact=typed)) if typed else User.objects.none()
+
+
 @receiver(list(_ACTIONS))
 def _record(signal: Any, user: User, **others: Any) -> None:
     record_for(user, _ACTIONS[signal])
@@ -37,9 +43,8 @@ def _record(signal: Any, user: User, **others: Any) -> None:
 
 @receiver(auth.user_login_failed)
 def _record_failure(credentials: dict[str, Any], **others: Any) -> None:
-    if typed := credentials.get("email") or credentials.get("username"):
-        for user in User.objects.filter(Q(username__iexact=typed) | Q(email__iexact=typed)):
-            record_for(user, "fail to log in")
+    for user in users_meant(credentials):
+        record_for(user, "fail to log in")
 
 
 @receiver(auth.user_logged_in)

@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from itembank.actors import ANY_ROLE, Actor
 from itembank.models import Bank
 
 SHOWED_SECOND_FACTOR = "showed_second_factor"
@@ -26,7 +25,9 @@ def renew(request: HttpRequest) -> None:
 
 def needs_second_factor(user: User) -> bool:
     asking = Bank.objects.filter(requires_second_factor=True)
-    return settings.REQUIRE_SECOND_FACTOR or Actor(user).restrict_to_any(asking, ANY_ROLE).exists()
+    if not user.is_superuser:
+        asking = asking.filter(memberships__user=user)
+    return settings.REQUIRE_SECOND_FACTOR or asking.exists()
 
 
 def middleware(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:

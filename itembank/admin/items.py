@@ -9,7 +9,6 @@ from django.contrib import admin
 from django.db.models import JSONField, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.text import Truncator
 
 from itembank.actors import ANY_ROLE, Actor, Permission
 from itembank.admin.audit import history_buttons
@@ -20,15 +19,16 @@ from itembank.admin.pages import link_to, list_url, page_url
 from itembank.admin.parameters import difficulty
 from itembank.admin.records import Badge, ListColumn, RecordAdmin, table_of
 from itembank.finding import text
-from itembank.finding.filters import FOR_EVERYONE, FOR_THOSE_WHO_SEE_THE_BANK
+from itembank.finding.filters import BY_MEASURES, FOR_EVERYONE, FOR_THOSE_WHO_SEE_THE_BANK
 from itembank.finding.pages import BULK_ACTIONS, search_query
 from itembank.item_types import ITEM_TYPES
 from itembank.models import Bank, Item, ParameterStatus, ParameterVersion
 from itembank.models.items import USABLE_STATUSES
 from itembank.models.searches import SavedSearch
-from itembank.rendering.markdown import plain_text
+from itembank.rendering.markdown import excerpt
 from itembank.reports.description import Block, Facts, Link, Section, Text
 from itembank.visibility import visible_items
+from itembank.writing.similar import record_glimpses
 
 _EXCERPT_LENGTH = 110
 
@@ -40,7 +40,7 @@ def _status(item: Item) -> Badge:
 
 
 def _excerpt(item: Item) -> str:
-    return Truncator(plain_text(item.latest.stem[: 4 * _EXCERPT_LENGTH])).chars(_EXCERPT_LENGTH) if item.latest else ""
+    return excerpt(item.latest.stem, _EXCERPT_LENGTH) if item.latest else ""
 
 
 def _shows_text(request: HttpRequest) -> bool:
@@ -80,6 +80,11 @@ class ItemAdmin(RecordAdmin[Item]):
             model_name=Subquery(current.values("model")), parameters=Subquery(current.values("values"), JSONField())
         )
 
+    def pageable(self, request: HttpRequest, ids: QuerySet[Any]) -> Any:
+        """Reading every id costs less than searching or filtering twice, once to count and once for the page."""
+        costly = typed(request, "q") or any(each.chosen(request) for each in BY_MEASURES)
+        return list(ids) if costly else ids
+
     def _sees_whole_banks(self, request: HttpRequest) -> bool:
         """Whether the list is free of items that the person sees only as their writer or reviewer."""
         narrow = _banks(request, *ANY_ROLE) - (whole := _banks(request, Permission.VIEW))
@@ -94,10 +99,10 @@ class ItemAdmin(RecordAdmin[Item]):
         if not self._sees_whole_banks(request):
             bank, measures = ListColumn("Bank", lambda item: item.bank.code), []
             content = ListColumn("Content", lambda item: str(item.content or ""), content.sort)
-        excerpt = [ListColumn("Text", _excerpt)] if _shows_text(request) else []
+        opening = [ListColumn("Text", _excerpt)] if _shows_text(request) else []
         return [
             code,
-            *excerpt,
+            *opening,
             *([bank] if len(_banks(request, *ANY_ROLE)) > 1 else []),
             status,
             content,
@@ -119,7 +124,7 @@ class ItemAdmin(RecordAdmin[Item]):
             if _shows_text(request) and item.latest and item.latest.stem:
                 shown[item.bank].append(item)
         for bank, items in shown.items():
-            actor.record_each(bank, "view excerpt", items)
+            record_glimpses(actor, bank, items)
         searches = list(SavedSearch.objects.filter(owner=actor.user))
         return {
             "searches": searches,

@@ -119,10 +119,12 @@ def form_page(
     intro: str = "",
     content: Iterable[Content] = (),
     parent: Model | None = None,
+    back: str = "",
 ) -> HttpResponse:
     """Call `act` once the form is valid, then go to the row or URL that it returns, or send its response.
 
     A refusal is shown above the form, which keeps what was typed. `content` goes below the form.
+    Cancel leads to `back`, or else to the parent.
     """
     refusal = None
     if form.is_valid():
@@ -140,6 +142,7 @@ def form_page(
         if isinstance(field.widget, forms.DateInput):
             field.widget = forms.DateInput({**field.widget.attrs, "type": "date"}, "%Y-%m-%d")
     context = {"form": form, "refusal": refusal, "submit": submit, "intro": intro}
+    context["back"] = back or (page_url(parent) if parent else "")
     return render_page(request, title, content, parent=parent, template="pages/form.html", context=context)
 
 

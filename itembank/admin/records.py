@@ -91,6 +91,10 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
         """Join and annotate what the columns show, and leave out what is large."""
         return rows
 
+    def pageable(self, request: HttpRequest, ids: QuerySet[Any]) -> Any:
+        """The ids that are counted, and from which a page is cut."""
+        return ids
+
     def list_buttons(self, request: HttpRequest) -> Iterable[Button]:
         return []
 
@@ -158,7 +162,7 @@ class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
         columns = self.columns_for(request)
         # Only ids are sorted and paged, so that joins and counts are made for one page's rows alone.
         ids = self.matching(request).order_by(*self._order(request, columns)).values_list("pk", flat=True)
-        page = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
+        page = Paginator(self.pageable(request, ids), PAGE_SIZE).get_page(request.GET.get("page"))
         rows = self._fetch(list(page))
         controls = [control for each in self.filters_for(request) if (control := each.control(request))]
         context = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, FloatField, Func, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 
 from itembank.actors import ANY_ROLE, Actor
@@ -28,9 +28,12 @@ from itembank.models import (
     Stimulus,
 )
 from itembank.models.content import CONTENT_TREE
+from itembank.visibility import written_by
 
 Items = QuerySet[Item]
 _MOST_CODES_LISTED = 1000
+# Brackets cannot occur in a user name.
+_NOBODY = "(nobody)"
 
 
 def _banks(request: HttpRequest) -> QuerySet[Bank]:
@@ -66,27 +69,53 @@ def _authors(request: HttpRequest) -> Options:
     """Those who have written in the bank, whether or not they are still members."""
     banks = Actor.of(request).restrict(_banks(request))
     written = Revision.objects.filter(author=OuterRef("pk"), item__bank__in=banks)
-    return User.objects.filter(Exists(written)).order_by("username").values_list("username", "username")
+    owned = Item.objects.filter(owner=OuterRef("pk"), bank__in=banks)
+    authors = User.objects.filter(Exists(written) | Exists(owned)).order_by("username")
+    return [*authors.values_list("username", "username"), (_NOBODY, "None (imported)")]
 
 
 def _by_author(items: Items, username: str) -> Items:
-    return items.filter(pk__in=Revision.objects.filter(author__username=username).values("item"))
+    if username == _NOBODY:
+        return items.filter(owner=None).exclude(pk__in=Revision.objects.filter(author__isnull=False).values("item"))
+    user = User.objects.filter(username=username).first()
+    return items.filter(pk__in=written_by(Actor(user)).values("pk")) if user else items.none()
 
 
 def _analysed(*conditions: Q, **lookups: Any) -> Q:
     """The items whose latest statistics meet the conditions, and are not from before a change of substance."""
     later = ItemStatistics.objects.filter(revision__item=OuterRef("revision__item"), pk__gt=OuterRef("pk"))
     found = ItemStatistics.objects.filter(*conditions, **lookups)
-    return _among(found.filter(~Exists(later), revision__generation=F("revision__item__live__generation")))
+    # Most are of the live revision itself, which saves looking up its generation.
+    live = Revision.objects.filter(pk=OuterRef("revision__item__live"), generation=OuterRef("revision__generation"))
+    return _among(found.filter(Q(revision=F("revision__item__live")) | Exists(live), ~Exists(later)))
+
+
+class _Parameter(Func):
+    """A version's a or b, or the mean of its steps b1, b2 and so on, as the list shows it."""
+
+    template = (
+        "coalesce((%(expressions)s ->> '%(name)s')::float, "
+        "(SELECT avg(value::float) FROM jsonb_each_text(%(expressions)s) WHERE left(key, 1) = '%(name)s'))"
+    )
+    output_field = FloatField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        template = (
+            "coalesce(json_extract(%(expressions)s, '$.%(name)s'), "
+            "(SELECT avg(value) FROM json_each(%(expressions)s) WHERE substr(key, 1, 1) = '%(name)s'))"
+        )
+        return self.as_sql(compiler, connection, template=template, **extra)
 
 
 def _calibrated(**lookups: Any) -> Q:
-    return Q(live__in=ParameterVersion.objects.filter(status=ParameterStatus.CURRENT, **lookups).values("revision"))
+    versions = ParameterVersion.objects.alias(**{name: _Parameter("values", name=name) for name in "ab"})
+    return Q(live__in=versions.filter(status=ParameterStatus.CURRENT, **lookups).values("revision"))
 
 
 def _range(name: str, title: str, field: str, condition: Callable[..., Q]) -> RangeFilter:
     def apply(items: Items, bounds: dict[str, float]) -> Items:
-        return items.filter(condition(**{f"{field}__{lookup}": bound for lookup, bound in bounds.items()}))
+        lookups = {"range": (bounds["gte"], bounds["lte"])} if len(bounds) == 2 else bounds
+        return items.filter(condition(**{f"{field}__{lookup}": bound for lookup, bound in lookups.items()}))
 
     return RangeFilter(name, title, apply)
 
@@ -118,6 +147,22 @@ FOR_EVERYONE: list[Filter] = [
         lambda items, name: items.filter(latest__item_type=name),
     ),
 ]
+BY_MEASURES: list[Filter] = [
+    _one_of(
+        "flag",
+        Choice("flagged", "Flagged by its last analysis", _analysed(~Q(flags=[]))),
+        Choice("undecided", "Flagged, and not yet decided", _analysed(~Q(flags=[]), decision="")),
+        Choice("blocked", "Blocked", ~Q(blocked_reason="")),
+        Choice("enemies", "Has enemies", Q(pk__in=Item.enemies.through.objects.values("from_item"))),
+        Choice("changed", "Changed since its approval", Q(latest__gt=F("live"))),
+        Choice("uncoded", "Has no content code", Q(content=None)),
+    ),
+    _one_of("calibration", Choice("yes", "Calibrated", _calibrated()), Choice("no", "Not calibrated", ~_calibrated())),
+    _range("b", "Difficulty b", "b", _calibrated),
+    _range("a", "Slope a", "a", _calibrated),
+    _range("p", "p-value", "p", _analysed),
+    _range("r", "Point-biserial", "corrected_point_biserial", _analysed),
+]
 FOR_THOSE_WHO_SEE_THE_BANK: list[Filter] = [
     ChoiceFilter("author", _authors, _by_author),
     _one_of(
@@ -129,19 +174,6 @@ FOR_THOSE_WHO_SEE_THE_BANK: list[Filter] = [
     ),
     HolderFilter("form", Form),
     HolderFilter("pool", Pool),
-    _one_of(
-        "flag",
-        Choice("flagged", "Flagged by its last analysis", _analysed(~Q(flags=[]))),
-        Choice("undecided", "Flagged, and not yet decided", _analysed(~Q(flags=[]), decision="")),
-        Choice("blocked", "Blocked", ~Q(blocked_reason="")),
-        Choice("enemies", "Has enemies", Q(pk__in=Item.enemies.through.objects.values("from_item"))),
-        Choice("changed", "Changed since its approval", Q(latest__gt=F("live"))),
-        Choice("uncoded", "Has no content code", Q(content=None)),
-    ),
-    _one_of("calibration", Choice("yes", "Calibrated", _calibrated()), Choice("no", "Not calibrated", ~_calibrated())),
     RowFilter("stimulus", Stimulus, listed=False),
-    _range("b", "Difficulty b", "values__b", _calibrated),
-    _range("a", "Slope a", "values__a", _calibrated),
-    _range("p", "p-value", "p", _analysed),
-    _range("r", "Point-biserial", "corrected_point_biserial", _analysed),
+    *BY_MEASURES,
 ]

@@ -47,7 +47,7 @@ BULK_ACTIONS = {
         "Change status",
         change_status,
         lambda bank: {
-            "status": forms.TypedChoiceField(choices=[("", ""), *ItemStatus.choices], coerce=ItemStatus),
+            "status": forms.TypedChoiceField(choices=[("", "Choose…"), *ItemStatus.choices], coerce=ItemStatus),
             "reason": forms.CharField(required=False, help_text="Needed to retire items, or send them back to review."),
         },
     ),
@@ -71,6 +71,10 @@ BULK_ACTIONS = {
 def search_query(request: HttpRequest) -> str:
     """The search, filters and order in the address, in one spelling."""
     return urlencode(sorted(pair for pair in request.GET.items() if pair[1] and pair[0] not in _NOT_OF_THE_SEARCH))
+
+
+def _search_url(request: HttpRequest) -> str:
+    return f"{list_url(Item)}?{search_query(request)}"
 
 
 def _chosen(request: HttpRequest) -> Sequence[Item]:
@@ -101,16 +105,15 @@ def bulk_page(request: HttpRequest) -> HttpResponse:
     def act(form: forms.Form) -> str:
         action.apply(actor, items, **{name: form.cleaned_data[name] for name in fields})
         messages.success(request, f"{action.title}: done for {counted}.")
-        return f"{list_url(Item)}?{search_query(request)}"
+        return _search_url(request)
 
     ids = [item.pk for item in items]
     form = forms.Form(request.POST if request.method == "POST" else None, initial={"items": " ".join(map(str, ids))})
     form.fields |= {"items": forms.CharField(widget=forms.HiddenInput), **fields}
     shown = table_of("The items", Item.objects.filter(pk__in=ids))
-    intro = f"This changes all {counted} below, or none of them. Each change goes in the audit trail."
-    return form_page(
-        request, action.title, form, act, submit=f"Apply to {counted}", intro=intro, content=shown, parent=bank
-    )
+    intro = f"This changes the {counted} below. If one cannot be changed, none is. Each change goes in the audit trail."
+    submit, back = f"Apply to {counted}", _search_url(request)
+    return form_page(request, action.title, form, act, submit=submit, intro=intro, content=shown, back=back)
 
 
 class SearchNameForm(forms.Form):
@@ -120,9 +123,9 @@ class SearchNameForm(forms.Form):
 def save_search_page(request: HttpRequest) -> HttpResponse:
     def act(form: SearchNameForm) -> str:
         actions.save_search(request.user, form.cleaned_data["name"], search_query(request))  # type: ignore[arg-type]
-        return f"{list_url(Item)}?{search_query(request)}"
+        return _search_url(request)
 
-    return form_page(request, "Save this search", bound(request, SearchNameForm), act)
+    return form_page(request, "Save this search", bound(request, SearchNameForm), act, back=_search_url(request))
 
 
 @require_POST

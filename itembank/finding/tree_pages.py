@@ -49,6 +49,10 @@ class RemovalForm(forms.Form):
         self.fields["heir"] = forms.ModelChoiceField(others, required=False, label="Move its items to")
 
 
+def _form_page(request: HttpRequest, bank: Bank, *arguments: Any, **named: Any) -> HttpResponse:
+    return form_page(request, *arguments, parent=bank, back=_tree_url(bank), **named)
+
+
 def tree_page(request: HttpRequest, code: str) -> HttpResponse:
     bank = find_or_404(request, Bank.objects.all(), code=code)
     codes = trees.in_tree_order(bank.content_codes.all())
@@ -88,7 +92,7 @@ def add_page(request: HttpRequest, code: str) -> HttpResponse:
         trees.save_codes(Actor.of(request), bank, [record])
         return _tree_url(bank)
 
-    return form_page(request, "Add a code", bound(request, CodeForm), act, submit="Add", parent=bank)
+    return _form_page(request, bank, "Add a code", bound(request, CodeForm), act, submit="Add")
 
 
 def edit_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -101,7 +105,7 @@ def edit_page(request: HttpRequest, pk: int) -> HttpResponse:
     form = bound(request, CodeForm, initial={"name": code.name, "parent": code.parent})
     del form.fields["tree"], form.fields["code"]
     intro = "The code itself stays, since blueprints and rules name it. To replace it, add another and remove this one."
-    return form_page(request, f"Rename or move {code}", form, act, intro=intro, parent=code.bank)
+    return _form_page(request, code.bank, f"Rename or move {code}", form, act, intro=intro)
 
 
 def remove_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -113,7 +117,7 @@ def remove_page(request: HttpRequest, pk: int) -> HttpResponse:
 
     intro = "The codes beneath it move up a level. Blueprints and exam rules that name it will need changing."
     form = bound(request, RemovalForm, code=code)
-    return form_page(request, f"Remove {code}", form, act, submit="Remove", intro=intro, parent=code.bank)
+    return _form_page(request, code.bank, f"Remove {code}", form, act, submit="Remove", intro=intro)
 
 
 def import_page(request: HttpRequest, code: str) -> HttpResponse:
@@ -125,7 +129,7 @@ def import_page(request: HttpRequest, code: str) -> HttpResponse:
         messages.success(request, f"Content codes: {new:,} new, {changed:,} changed.")
         return _tree_url(bank)
 
-    return form_page(request, "Import content codes", bound(request, TreeUpload), act, submit="Import", parent=bank)
+    return _form_page(request, bank, "Import content codes", bound(request, TreeUpload), act, submit="Import")
 
 
 def export_page(request: HttpRequest, code: str) -> FileResponse:

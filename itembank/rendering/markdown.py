@@ -8,6 +8,7 @@ from typing import Any
 import nh3
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 from latex2mathml.converter import convert_to_element
 from lxml import etree
 from markdown_it import MarkdownIt
@@ -55,9 +56,24 @@ def render_phrase(text: str, media_url: MediaUrl) -> SafeString:
 
 def plain_text(text: str) -> str:
     """The words alone, with formulas as they were typed and images as their alt text."""
+    return _words(text, lambda token: token.content)
+
+
+def excerpt(text: str, length: int) -> str:
+    """The opening words, for a list. Gaps and LaTeX commands would mean nothing there."""
+
+    def spell(token: Token) -> str:
+        if token.type.startswith("math") and re.search(r"[\\_^{]", token.content):
+            return "[formula]"
+        return "____" if token.type == "gap" else token.content
+
+    return Truncator(_words(text[: 6 * length], spell)).chars(length)
+
+
+def _words(text: str, spell: Callable[[Token], str]) -> str:
     parts = tokens(text) if "\n" in text.strip() else _MARKDOWN.parseInline(text)[0].children or ()
     words = (
-        " " if token.type == "inline" or token.type.endswith("break") else token.content
+        " " if token.type == "inline" or token.type.endswith("break") else " " * token.block + spell(token)
         for token in parts
         if token.type != "html_inline"
     )

@@ -4,7 +4,7 @@ import environ
 
 from itembank import __version__
 
-API_APPS = ["oauth2_provider", "rest_framework", "django_filters", "drf_spectacular", "drf_spectacular_sidecar"]
+API_APPS = ["oauth2_provider", "rest_framework", "drf_spectacular", "drf_spectacular_sidecar"]
 
 # For each token or person, in each server process.
 API_REQUESTS_PER_MINUTE = environ.Env().int("ITEMBANK_API_RATE", default=60_000)

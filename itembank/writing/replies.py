@@ -9,7 +9,6 @@ from django.core.exceptions import RequestDataTooBig
 from django.db.models import Q
 from django.http import Http404, HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
-from django.template.defaultfilters import truncatechars
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -22,7 +21,7 @@ from itembank.item_types.base import storable
 from itembank.models import Bank, Item
 from itembank.rendering.candidate import candidate_html
 from itembank.rendering.images import MAX_IMAGE_BYTES
-from itembank.rendering.markdown import plain_text
+from itembank.rendering.markdown import excerpt
 from itembank.rendering.staff import key_html, site_media
 from itembank.visibility import visible_items
 from itembank.writing import actions
@@ -165,4 +164,4 @@ def _excerpt(item: Item) -> Reply:
 
 
 def _opening(text: str) -> str:
-    return str(truncatechars(plain_text(text[:1000]), 160))
+    return excerpt(text, 160)

@@ -43,7 +43,7 @@ class AssignmentForm(TermsForm):
 
     def __init__(self, *args: Any, bank: Bank, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["writer"] = PersonField(people_who(Permission.WRITE_ITEMS, bank))
+        self.fields["writer"] = PersonField(people_who(Permission.WRITE_ITEMS, bank), empty_label="Choose…")
         topics = bank.content_codes.filter(tree=CONTENT_TREE)
         self.fields["content"] = TopicField(topics, label="Topic", required=False, empty_label="Any")
         self.order_fields(self.field_order)
@@ -139,7 +139,7 @@ def change_assignment(request: HttpRequest, pk: int) -> HttpResponse:
 
     form = bound(request, ChangeForm, initial={name: getattr(assignment, name) for name in ChangeForm.base_fields})
     intro = f"{tables.name_of(assignment.writer)} is told of any change."
-    return form_page(request, f"Change {assignment}", form, act, intro=intro)
+    return form_page(request, f"Change {assignment}", form, act, intro=intro, back=assignments.url_of(assignment))
 
 
 def need_buttons(request: HttpRequest, need: WritingNeed) -> list[Button]:

@@ -7,7 +7,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 
 from itembank.actors import Actor, Permission
 from itembank.admin.extensions import Content
@@ -32,19 +34,32 @@ def needing(actor: Actor) -> Iterator[Table]:
     managed = actor.restrict(Assignment.objects.all(), Permission.MANAGE).exclude(writer=actor.user)
     late = unfinished(managed.filter(due__lt=timezone.localdate()))
     drafts = partial(tables.item_table, reader=actor.user)
-    lists: list[tuple[str, QuerySet[Any], Callable[[str, Any], Table], str]] = [
-        ("Returned to you", worklists.own_returned(actor), tables.returned_table, "My items"),
-        ("Awaiting your review", worklists.own_queue(actor), tables.task_table, "Review queue"),
-        ("Your assignments", unfinished(own_assignments(actor)), tables.assignment_table, "Assignments"),
-        ("Your drafts", worklists.own_drafts(actor), drafts, "My items"),
-        ("In review with no reviewer", worklists.without_reviewer(actor), tables.task_table, "Review queue"),
-        ("Returned with no writer", worklists.returned_without_writer(actor), tables.returned_table, "Review queue"),
-        ("Late assignments", late, partial(tables.assignment_table, writers=True), "Assignments"),
-        ("New notices", worklists.own_notices(actor).filter(is_read=False), tables.notice_table, "Notices"),
+    lists: list[tuple[str, QuerySet[Any], Callable[[str, Any], Table], str, str]] = [
+        ("Returned to you", worklists.own_returned(actor), tables.returned_table, "my_items", "returned"),
+        ("Awaiting your review", worklists.own_queue(actor), tables.task_table, "review_queue", "mine"),
+        ("Your assignments", unfinished(own_assignments(actor)), tables.assignment_table, "assignments", "open"),
+        ("Your drafts", worklists.own_drafts(actor), drafts, "my_items", "drafts"),
+        (
+            "In review with no reviewer",
+            worklists.without_reviewer(actor),
+            tables.task_table,
+            "review_queue",
+            "unassigned",
+        ),
+        (
+            "Returned with no writer",
+            worklists.returned_without_writer(actor),
+            tables.returned_table,
+            "review_queue",
+            "returned",
+        ),
+        ("Late assignments", late, partial(tables.assignment_table, writers=True), "assignments", "open"),
+        ("New notices", worklists.own_notices(actor).filter(is_read=False), tables.notice_table, "notices", "new"),
     ]
-    for title, rows, table, menu_entry in lists:
+    for title, rows, table, page, tab in lists:
         if count := rows.count():
-            note = f"See all {count:,} under {menu_entry}." if count > ROWS_AT_HOME else ""
+            url = reverse(f"admin:{page}", query={"show": tab})
+            note = format_html('<a href="{}">See all {}</a>', url, f"{count:,}") if count > ROWS_AT_HOME else ""
             yield replace(table(f"{title} ({count:,})", rows[:ROWS_AT_HOME]), note=note)
 
 

@@ -16,6 +16,7 @@ from itembank.models import ContentCode, Item
 from itembank.models.assignments import Assignment
 from itembank.models.items import USABLE_STATUSES
 from itembank.models.reviews import UNSETTLED, Notice, Review, ReviewState, ReviewTask, TaskState
+from itembank.rendering.markdown import excerpt
 from itembank.reports.description import Link, Table
 from itembank.review.assignments import url_of, with_progress
 from itembank.review.deciding import review_url
@@ -33,7 +34,7 @@ def topic(content: ContentCode | None) -> str:
 
 
 def day(when: date) -> str:
-    return f"{when.day} {when:%b %Y}"
+    return f"{when.day} {when:%b %Y}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def standing(item: Item, state: str | None) -> Badge:
@@ -126,7 +127,7 @@ def item_table(title: str, page: QuerySet[Item], *, reader: User | None) -> Tabl
     states = dict(Review.objects.filter(item__in=items, state__in=UNSETTLED).values_list("item", "state"))
 
     def opening(item: Item) -> str:
-        return Truncator(item.latest.stem).chars(90) if item.latest and item.latest.author == reader else ""
+        return excerpt(item.latest.stem, 90) if item.latest and item.latest.author == reader else ""
 
     columns = ["Item", "Topic", "Status", "Begins"]
     rows = [[_link(item), topic(item.content), standing(item, states.get(item.pk)), opening(item)] for item in items]

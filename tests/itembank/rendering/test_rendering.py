@@ -13,7 +13,7 @@ from itembank.item_types import ITEM_TYPES
 from itembank.models import Revision
 from itembank.rendering import images
 from itembank.rendering.candidate import candidate_html, candidate_json
-from itembank.rendering.markdown import escape_markdown, render_markdown, render_phrase
+from itembank.rendering.markdown import escape_markdown, excerpt, render_markdown, render_phrase
 from itembank.rendering.staff import embedded_media
 
 NAME = "0123456789abcdef0123.png"
@@ -106,3 +106,8 @@ def test_a_photograph_is_turned_upright_and_loses_its_notes(bank, monkeypatch):
     monkeypatch.setattr(images, "MAX_PIXELS", 799)
     with pytest.raises(Refusal, match="pixels"):
         images.clean_image(kept.content)
+
+
+def test_an_excerpt_reads_as_words():
+    text = "Give **[[1]]** mg for $x$:\n\n$$\\frac{1}{2}$$\n\nThen wait for a long time."
+    assert excerpt(text, 40) == "Give ____ mg for x: [formula] Then wait…"

@@ -15,7 +15,8 @@ def test_urls_admin_and_rules_load_neither_numba_nor_scipy():
     assert loaded.stdout.split() == []
 
 
-def test_the_migrations_match_the_models(db):
+def test_the_migrations_match_the_models(db, settings):
+    settings.MIGRATION_MODULES = {}  # Undoes --no-migrations.
     from django.core.management import call_command
 
     assert call_command("makemigrations", "--check", "--dry-run", verbosity=0) is None
