@@ -16,8 +16,9 @@ demo: install
 	$(BIN)/itembank demo
 	$(BIN)/itembank serve --port $(PORT)
 
+# Tables are made straight from the models, which is quicker. The PostgreSQL run of .ci/run migrates.
 test: lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --no-migrations --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

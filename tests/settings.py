@@ -1,6 +1,7 @@
 """The site's settings, with a throwaway home and a database file that threads can share."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
@@ -9,6 +10,8 @@ os.environ["ITEMBANK_HOME"] = tempfile.mkdtemp(prefix="itembank-tests-")
 atexit.register(shutil.rmtree, os.environ["ITEMBANK_HOME"], ignore_errors=True)
 # Playwright keeps an event loop running in the thread that uses the database.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+# With this many modules loaded, the default threshold has the collector walk them over and over.
+gc.set_threshold(50_000)
 
 from itembank.site.settings import *  # noqa: E402, F403
 from itembank.site.settings import DATABASES, HOME  # noqa: E402
