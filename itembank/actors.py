@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import reduce
 from operator import or_
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -16,8 +16,6 @@ from django.http import HttpRequest
 from itembank.actions.bulk import insert_rows
 from itembank.errors import Forbidden, Refusal
 from itembank.models import AuditEvent, Bank, Membership, Role
-
-Row = TypeVar("Row", bound=Model)
 
 
 class Permission(Enum):
@@ -64,7 +62,7 @@ class Actor:
     user: User | None
 
     @classmethod
-    def of(cls, request: HttpRequest) -> "Actor":
+    def of(cls, request: HttpRequest) -> Actor:
         if not isinstance(request.user, User):
             raise Forbidden("Log in first.")
         return cls(request.user)

@@ -1,7 +1,7 @@
 """Checks of what users type, refused in plain words."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from django.core.exceptions import ValidationError as DjangoError
 from django.db.models import Model
@@ -9,10 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from itembank.errors import Problem, Refusal
 
-Schema = TypeVar("Schema", bound=BaseModel)
 
-
-def validated(schema: type[Schema], values: Mapping[str, Any], what: str) -> Schema:
+def validated[Schema: BaseModel](schema: type[Schema], values: Mapping[str, Any], what: str) -> Schema:
     """`what` completes "... are not valid", such as "The settings"."""
     try:
         return schema.model_validate(values)

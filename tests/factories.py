@@ -54,7 +54,7 @@ def add_administration(bank, code, item_codes, answers, *, pretest=(), attribute
             pretest_positions=[position for position, (item, _) in enumerate(given) if item in pretest],
         )
 
-    Sitting.objects.bulk_create(map(sitting, candidates, rows))
+    Sitting.objects.bulk_create(map(sitting, candidates, rows, strict=True))
     return administration
 
 

@@ -15,7 +15,7 @@ def as_number(value: Any) -> float:
     """The finite number that a value spells, or NaN."""
     try:
         number = float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return math.nan
     return number if math.isfinite(number) else math.nan
 

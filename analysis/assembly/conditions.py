@@ -51,13 +51,13 @@ class Comparison:
         holds = _ORDERINGS[self.sign](attribute.numbers, float(self.values[0]))
         return Truth(holds, ~np.isnan(attribute.numbers) & ~holds)
 
-    def comparisons(self, *, negated: bool) -> Iterator["Comparison"]:
+    def comparisons(self, *, negated: bool) -> Iterator[Comparison]:
         yield self
 
 
 @dataclass(frozen=True)
 class Negation:
-    part: "Condition"
+    part: Condition
 
     def evaluate(self, lookup: Lookup) -> Truth:
         true, false = self.part.evaluate(lookup)
@@ -73,7 +73,7 @@ class Junction:
     """`word` is `and` or `or`."""
 
     word: str
-    parts: tuple["Condition", ...]
+    parts: tuple[Condition, ...]
 
     def evaluate(self, lookup: Lookup) -> Truth:
         true, false = map(np.array, zip(*(part.evaluate(lookup) for part in self.parts), strict=True))

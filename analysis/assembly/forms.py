@@ -70,7 +70,7 @@ class Job:
     clock: Clock
 
     @classmethod
-    def of(cls, catalogue: Catalogue, blueprint: Blueprint, goal: Goal, count: int, time_limit: float) -> "Job":
+    def of(cls, catalogue: Catalogue, blueprint: Blueprint, goal: Goal, count: int, time_limit: float) -> Job:
         clock = Clock(time_limit)
         if not len(catalogue.items):
             raise Refusal("There is no eligible item with parameters to assemble from.")

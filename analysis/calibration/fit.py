@@ -42,7 +42,7 @@ class Fit:
     input_hash: str
 
     @classmethod
-    def of(cls, calibration: "Calibration", revision_ids: dict[str, int], fixed: list[str], input_hash: str) -> Self:
+    def of(cls, calibration: Calibration, revision_ids: dict[str, int], fixed: list[str], input_hash: str) -> Self:
         facts = ("converged", "cycles", "log_likelihood", "log_prior", "free_parameters", "aic", "bic", "points")
         return cls(
             items=calibration.items,

@@ -170,7 +170,7 @@ def preview_blueprint(request: HttpRequest, pk: int) -> JsonResponse:
     return JsonResponse({"notes": notes, "attributes": catalogue.names})
 
 
-def _note(record: dict[str, Any], catalogue: "assembly.Catalogue") -> dict[str, Any]:
+def _note(record: dict[str, Any], catalogue: assembly.Catalogue) -> dict[str, Any]:
     try:
         alone = assembly.Blueprint.from_records([record])
         covered, lacking = assembly.coverage(alone.constraints[0], catalogue) if alone.constraints else (None, None)

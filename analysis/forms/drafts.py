@@ -30,7 +30,7 @@ class Draft:
     roles: dict[str, str]
     siblings: list[list[str]]
     stock: Stock
-    specification: "assembly.Specification"
+    specification: assembly.Specification
     has_blueprint: bool
 
     @property
@@ -42,7 +42,7 @@ class Draft:
         return [code for code in self.roles if code in self.stock.unusable]
 
     @property
-    def scored(self) -> "irt.Items":
+    def scored(self) -> irt.Items:
         items = self.specification.catalogue.items
         return items.select(code for code in self.roles if code in items)
 
@@ -53,18 +53,18 @@ class Draft:
             return roles
         return {code: self.roles.get(code, roles[code] if len(self.stock.items) else ItemRole.SCORED) for code in codes}
 
-    def replacements(self, item: str, *, codes: Sequence[str] = (), limit: int = 8) -> list["assembly.Suggestion"]:
+    def replacements(self, item: str, *, codes: Sequence[str] = (), limit: int = 8) -> list[assembly.Suggestion]:
         """For one of `codes`, which are the form's own by default. Items of its sibling forms are not offered."""
         avoiding = self.stock.unusable.union(*self.siblings)
         return assembly.suggest_replacements(
             self.specification, codes or self.codes, item, avoiding=avoiding, limit=limit
         )
 
-    def additions(self, among: Iterable[str], cut: float) -> list["assembly.Suggestion"]:
+    def additions(self, among: Iterable[str], cut: float) -> list[assembly.Suggestion]:
         taken = self.stock.unusable.union(*self.siblings)
         return assembly.suggest_additions(self.specification, self.codes, (c for c in among if c not in taken), cut=cut)
 
-    def checks(self) -> list["assembly.Check"]:
+    def checks(self) -> list[assembly.Check]:
         checks = self.specification.verify(self.codes) + assembly.check_sharing(
             self.specification, self.codes, self.siblings
         )
@@ -114,10 +114,10 @@ def _stock(bank: Bank, version: object, ignoring_forms: tuple[int, ...], also: t
 
 
 @lru_cache(maxsize=4)
-def _specification(stock: Stock, blueprint: Blueprint | None, pretest: frozenset[str]) -> "assembly.Specification":
+def _specification(stock: Stock, blueprint: Blueprint | None, pretest: frozenset[str]) -> assembly.Specification:
     constraints = constraints_of(blueprint) if blueprint else assembly.Blueprint((_ANY_PRETEST_ITEMS,))
     return assembly.Specification(constraints, stock.catalogue(pretest=pretest))
 
 
-def current_catalogue(bank: Bank) -> "assembly.Catalogue":
+def current_catalogue(bank: Bank) -> assembly.Catalogue:
     return _specification(stock := _stock(bank, _version(bank), (), ()), None, frozenset(stock.unstable)).catalogue

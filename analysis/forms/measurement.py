@@ -20,7 +20,7 @@ _LARGEST_ERROR_DRAWN = 1.5
 _MOST_BARS = 41
 
 
-def scored_items(form: Form) -> "irt.Items":
+def scored_items(form: Form) -> irt.Items:
     """A published form's items with the parameters that it was frozen with; a draft's with the current ones."""
     items = load_frozen(form).items if form.frozen_at else open_draft(form).scored
     if form.frozen_at and len(items) < form.entries.exclude(role=ItemRole.PRETEST).count():
@@ -35,7 +35,7 @@ def default_cut(form: Form) -> float:
     return cut if cut is not None else float(np.mean(aimed_at or 0.0))
 
 
-def profile_facts(profile: "assembly.FormProfile", other: "assembly.FormProfile | None" = None) -> Facts:
+def profile_facts(profile: assembly.FormProfile, other: assembly.FormProfile | None = None) -> Facts:
     relative = [("Efficiency at the cut", profile.information_at_cut / other.information_at_cut)] if other else []
     return Facts(
         [
@@ -50,7 +50,7 @@ def profile_facts(profile: "assembly.FormProfile", other: "assembly.FormProfile 
     )
 
 
-def profile_charts(profiles: Mapping[str, "assembly.FormProfile"], cut: float) -> list[Chart]:
+def profile_charts(profiles: Mapping[str, assembly.FormProfile], cut: float) -> list[Chart]:
     """The first profile is drawn solid, and any other dashed."""
     information, error, scores = [], [], []
     for number, (name, profile) in enumerate(profiles.items()):

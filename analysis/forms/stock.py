@@ -32,12 +32,12 @@ class Stock:
     """
 
     records: dict[str, Record]
-    items: "irt.Items"
+    items: irt.Items
     enemies: list[tuple[str, str]]
     unusable: set[str]
     unstable: set[str]
 
-    def catalogue(self, *, pretest: Collection[str] = ()) -> "assembly.Catalogue":
+    def catalogue(self, *, pretest: Collection[str] = ()) -> assembly.Catalogue:
         """`pretest` items are treated as having no parameters."""
         scored = irt.Items(item for item in self.items if item.code not in pretest)
         return assembly.Catalogue(scored, self.records.values(), enemies=self.enemies)

@@ -11,14 +11,10 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import platformdirs
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Task = TypeVar("Task")
-Value = TypeVar("Value")
 
 _CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("itembank")) / "kernels"
 _source_hashes: dict[str, str] = {}
@@ -60,7 +56,9 @@ def default_threads() -> int:
     return numba.config.NUMBA_NUM_THREADS
 
 
-def map_threads(work: Callable[[Task], Value], tasks: Iterable[Task], threads: int | None = None) -> list[Value]:
+def map_threads[Task, Value](
+    work: Callable[[Task], Value], tasks: Iterable[Task], threads: int | None = None
+) -> list[Value]:
     """Apply `work` to each task, in order. Size tasks by the data alone, so that sums never depend on `threads`."""
     tasks = list(tasks)
     threads = min(threads or default_threads(), len(tasks))

@@ -23,7 +23,7 @@ class Scores:
     item_count: int
 
     @classmethod
-    def of(cls, scores: "Scores | ArrayLike") -> "Scores":
+    def of(cls, scores: Scores | ArrayLike) -> Scores:
         """Accept a candidates x items matrix, in which -1 or NaN is an item not presented."""
         if isinstance(scores, Scores):
             return scores

@@ -68,7 +68,7 @@ class Inputs:
             scores = range(column.max_score + 1)
             return [answer + 1 if answer in scores else 0 for answer in responses.answer_values]  # type: ignore[operator]
 
-        table = np.array(list(map(numbers, responses.columns, self.option_names)), dtype=np.int8)
+        table = np.array(list(map(numbers, responses.columns, self.option_names, strict=True)), dtype=np.int8)
         chosen = table[responses.presented.items, responses.answers]
         if responses.scores is not responses.presented:
             chosen = chosen[~(responses.not_reached | responses.dropped)]

@@ -20,7 +20,7 @@ _FIELDS = ("revision__item__code", "model", "values", "errors", "correlations", 
 class Parameters:
     """Items, with the id of the version that each one came from."""
 
-    items: "irt.Items"
+    items: irt.Items
     version_ids: list[int]
 
     @cached_property
@@ -68,7 +68,7 @@ def _from_rows(rows: list[tuple[Any, ...]]) -> Parameters:
 
 
 def new_version(
-    run: Run, revision_id: int, item: "irt.Item", status: str = ParameterStatus.PROPOSED, note: str = ""
+    run: Run, revision_id: int, item: irt.Item, status: str = ParameterStatus.PROPOSED, note: str = ""
 ) -> ParameterVersion:
     """An unsaved version, for `bulk_create`."""
     return ParameterVersion(

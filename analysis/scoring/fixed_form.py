@@ -54,7 +54,7 @@ class FixedForm:
     recalibrated: list[str]
 
     @classmethod
-    def load(cls, form: Form, *, post_equated: bool = False) -> "FixedForm":
+    def load(cls, form: Form, *, post_equated: bool = False) -> FixedForm:
         """With the frozen parameters or, if `post_equated`, any that an approved calibration of the form gave."""
         if not form.frozen_at:
             raise Refusal(f"The form {form} is a draft. Freeze it first.")

@@ -43,7 +43,7 @@ class Standard:
     reporting: Reporting
 
     @classmethod
-    def of(cls, stored: PassingStandard) -> "Standard":
+    def of(cls, stored: PassingStandard) -> Standard:
         return cls(stored.cut, Reporting(**stored.reporting))
 
     @property

@@ -16,7 +16,7 @@ from itembank.models import Exam, ItemRole, ParameterStatus, Pool, Result, Run, 
 MIN_SITTINGS = 100
 
 
-def population_weights(exam: Exam, rules: Rules) -> tuple["engine.Weights", int]:
+def population_weights(exam: Exam, rules: Rules) -> tuple[engine.Weights, int]:
     """The weights, and the number of the exam's sittings that they come from (0 for the rules' population)."""
     rescored = Result.objects.filter(sitting=OuterRef("sitting"), pk__gt=OuterRef("pk"))
     results = Result.objects.filter(

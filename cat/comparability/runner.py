@@ -86,7 +86,7 @@ def _find_pools(job: Job[StudySettings]) -> tuple[Exam, list[Pool]]:
     return exam, pools
 
 
-def _take_exposure(found: dict[str, Any], pool: "engine.Pool") -> dict[str, Any]:
+def _take_exposure(found: dict[str, Any], pool: engine.Pool) -> dict[str, Any]:
     """Replace the rate of every item, which would make the stored run large, with a summary."""
     rates, _, _ = (found[key].pop("exposure") for key in ("marginal", "normal_marginal", "rerun_marginal"))
     rates, codes = rates[pool.in_use], pool.codes_in_use

@@ -67,7 +67,7 @@ class AdaptiveTest(DeliveredTest):
         if test.item is None:
             yield ReplayedStep(None)
 
-    def retaken(self, sitting: Sitting) -> "engine.Sitting":
+    def retaken(self, sitting: Sitting) -> engine.Sitting:
         """The test given again, an answer at a time, up to the first item that differs from the record."""
         test = _rebuilt(self.pool, sitting, [], excluded_at(sitting, 1))
         for position, (code, score) in enumerate(self._given(sitting), 1):
@@ -76,7 +76,7 @@ class AdaptiveTest(DeliveredTest):
             test.answer(score, excluded=excluded_at(sitting, position + 1))
         return test
 
-    def _packed(self, rules: Rules) -> "engine.Pool":
+    def _packed(self, rules: Rules) -> engine.Pool:
         assert self.setup.pool
         return packed_pool(self.setup.pool, rules, self.setup.details["exposure"])
 
@@ -102,7 +102,7 @@ class AdaptiveTest(DeliveredTest):
         }
 
 
-def _rebuilt(pool: "engine.Pool", sitting: Sitting, given: Given, excluded: Collection[str]) -> "engine.Sitting":
+def _rebuilt(pool: engine.Pool, sitting: Sitting, given: Given, excluded: Collection[str]) -> engine.Sitting:
     start = sitting.start
     return engine.Sitting(
         pool,

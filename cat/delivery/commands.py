@@ -19,7 +19,7 @@ class SittingCommand(ItembankCommand):
 
 
 class StatusCommand(SittingCommand):
-    action: "staticmethod[[Actor, Sitting, str], None]"
+    action: staticmethod[[Actor, Sitting, str], None]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)

@@ -99,7 +99,7 @@ class FixedTest(DeliveredTest):
             sitting_ids=[sitting.pk],
             candidate_ids=np.array([sitting.candidate_id]),
             administration_of=np.zeros(1, dtype=int),
-            presented=irt.Scores.of([list(map(Slot.score, counted, answers))]),
+            presented=irt.Scores.of([list(map(Slot.score, counted, answers, strict=True))]),
             answers=np.array(list(map(values.index, answers))),
             answer_values=values,
             pretest=np.zeros(len(counted), dtype=bool),

@@ -34,7 +34,7 @@ class Effort(NamedTuple):
     threads: int | None = None
     progress: Progress | None = None
 
-    def part(self, number: int, parts: int, name: str) -> "Effort":
+    def part(self, number: int, parts: int, name: str) -> Effort:
         """The effort for one of several equal parts of the work, counted from 0."""
         whole = self.progress
         return self._replace(progress=whole and (lambda share, _: whole((number + share) / parts, name)))

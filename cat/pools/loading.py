@@ -69,7 +69,7 @@ def content_area(path: list[str], rules: Rules) -> str:
     return next((code for code in reversed(path) if code in rules.content), path[0] if path else "")
 
 
-def packed_pool(pool: Pool, rules: Rules, exposure_id: int | None) -> "engine.Pool":
+def packed_pool(pool: Pool, rules: Rules, exposure_id: int | None) -> engine.Pool:
     """All of a pool's items as they were frozen. None of it can change, so the process keeps the latest few."""
     if rules.exposure and exposure_id is None:
         raise Refusal(
@@ -79,17 +79,17 @@ def packed_pool(pool: Pool, rules: Rules, exposure_id: int | None) -> "engine.Po
     return _packed(pool, pool.frozen_at, rules.model_dump_json(), exposure_id)
 
 
-def load_pool(pool: Pool, rules: Rules, standing: Standing) -> "engine.Pool":
+def load_pool(pool: Pool, rules: Rules, standing: Standing) -> engine.Pool:
     """The pool as a new sitting would meet it."""
     return _without_withdrawn(pool, packed_pool(pool, rules, standing.exposure_id), standing)
 
 
-def load_uncontrolled(pool: Pool, rules: Rules, standing: Standing) -> "engine.Pool":
+def load_uncontrolled(pool: Pool, rules: Rules, standing: Standing) -> engine.Pool:
     """The same with no exposure parameters, for finding them."""
     return _without_withdrawn(pool, _packed(pool, pool.frozen_at, rules.model_dump_json(), None), standing)
 
 
-def _without_withdrawn(pool: Pool, packed: "engine.Pool", standing: Standing) -> "engine.Pool":
+def _without_withdrawn(pool: Pool, packed: engine.Pool, standing: Standing) -> engine.Pool:
     left = packed.without(standing.withdrawn)
     if standing.withdrawn and not left.in_use.any():
         raise Refusal(f"Every scored item of the pool {pool} is blocked or dropped.")
@@ -98,7 +98,7 @@ def _without_withdrawn(pool: Pool, packed: "engine.Pool", standing: Standing) ->
 
 # The time of freezing tells a pool from one that had its id before the database was restored.
 @lru_cache(maxsize=_POOLS_KEPT)
-def _packed(pool: Pool, frozen_at: datetime | None, rules_json: str, exposure_id: int | None) -> "engine.Pool":
+def _packed(pool: Pool, frozen_at: datetime | None, rules_json: str, exposure_id: int | None) -> engine.Pool:
     rules, items = Rules.model_validate_json(rules_json), load_frozen(pool).items
     paths = dict(pool.entries.values_list("revision__item__code", "content_path"))
     records, enemies = PoolCatalogue.objects.filter(pool=pool).values_list("records", "enemies").first() or ([], [])

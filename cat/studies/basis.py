@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from cat import engine
 from cat.comparability.assumptions import population_weights
@@ -10,12 +10,9 @@ from cat.engine.rules import Rules
 from cat.pools.finding import find_pool
 from cat.pools.loading import Standing, load_pool, load_uncontrolled, pool_standing
 from cat.pools.rules import exam_rules
-from cat.studies.settings import PoolSettings
 from itembank.models import Pool
 from itembank.plain import content_hash
 from itembank.runs.kinds import Job, Outcome, Runner, Scope
-
-Settings = TypeVar("Settings", bound=PoolSettings)
 
 
 @dataclass(frozen=True)
@@ -25,19 +22,19 @@ class Basis:
     standing: Standing
 
     @classmethod
-    def of(cls, job: Job[Any]) -> "Basis":
+    def of(cls, job: Job[Any]) -> Basis:
         pool = find_pool(job.actor, job.bank, job.settings.exam, job.settings.pool)
         rules = exam_rules(pool.exam)
         return cls(pool, rules, pool_standing(pool, rules))
 
     @cached_property
-    def weights(self) -> "engine.Weights":
+    def weights(self) -> engine.Weights:
         return population_weights(self.pool.exam, self.rules)[0]
 
-    def packed(self) -> "engine.Pool":
+    def packed(self) -> engine.Pool:
         return load_pool(self.pool, self.rules, self.standing)
 
-    def uncontrolled(self) -> "engine.Pool":
+    def uncontrolled(self) -> engine.Pool:
         return load_uncontrolled(self.pool, self.rules, self.standing)
 
     def options(self, job: Job[Any]) -> dict[str, Any]:

@@ -63,7 +63,7 @@ class DesignRunner(PoolRunner[DesignSettings]):
         }
 
 
-def _vary(settings: DesignSettings, pool: "engine.Pool") -> dict[str, Any]:
+def _vary(settings: DesignSettings, pool: engine.Pool) -> dict[str, Any]:
     return ready_study(settings.question, pool.rules, int(pool.in_use.sum())) | settings.vary
 
 

@@ -98,7 +98,7 @@ class ExposureRunner(PoolRunner[ExposureSettings]):
         return {"held": result["held"], "items_held_back": len(result["admission"]), **sides}
 
 
-def _describe(found: Exposure, pool: "engine.Pool") -> dict[str, Any]:
+def _describe(found: Exposure, pool: engine.Pool) -> dict[str, Any]:
     """Each figure has a value for each band."""
     rates = -np.sort(-found.rates[:, pool.in_use], axis=1)
     ranks = np.unique(np.linspace(0, rates.shape[1] - 1, _RANKS_DRAWN).astype(int))

@@ -105,7 +105,7 @@ def _find(job: Job[PostHocSettings]) -> tuple[Exam, Administration]:
     return job.actor.find(job.bank.exams.all(), code=job.settings.exam), administration
 
 
-def _pool(bank: Bank, items: "irt.Items", rules: Rules) -> "engine.Pool":
+def _pool(bank: Bank, items: irt.Items, rules: Rules) -> engine.Pool:
     paths, content = content_paths(bank), dict(bank.items.filter(code__in=items.codes).values_list("code", "content"))
     areas = [content_area(paths[content[code]], rules) for code in items.codes]
     if rules.content and not rules.content.keys() & set(areas):
@@ -136,7 +136,7 @@ def _describe(found: PostHoc) -> Stored:
     }
 
 
-def _warnings(found: PostHoc, pool: "engine.Pool", uncalibrated: list[str]) -> Iterator[str]:
+def _warnings(found: PostHoc, pool: engine.Pool, uncalibrated: list[str]) -> Iterator[str]:
     if uncalibrated:
         yield f"These items have no approved parameters, and took no part: {name_some(uncalibrated)}."
     if pool.outside_blueprint:

@@ -1,12 +1,11 @@
 """Reading and writing many rows at once, inside the caller's action."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import connection
 from django.db.models import Model, QuerySet
 
-Row = TypeVar("Row", bound=Model)
 # Well under the number of variables that SQLite allows in a statement.
 _VALUES_PER_QUERY = 10_000
 
@@ -18,7 +17,7 @@ def rows_in(rows: QuerySet[Any, Any], field: str, values: Iterable[Any]) -> Iter
         yield from rows.filter(**{f"{field}__in": wanted[start : start + _VALUES_PER_QUERY]})
 
 
-def update_rows(model: type[Row], rows: Iterable[Row], fields: Sequence[str]) -> None:
+def update_rows[Row: Model](model: type[Row], rows: Iterable[Row], fields: Sequence[str]) -> None:
     """As `bulk_update`, which is many times slower."""
     model._default_manager.bulk_create(rows, update_conflicts=True, unique_fields=["pk"], update_fields=fields)
 

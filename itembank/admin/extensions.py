@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponseBase
@@ -11,8 +11,6 @@ from django.http import HttpRequest, HttpResponseBase
 from itembank.actors import ANY_ROLE, Permission
 from itembank.reports.description import Block, Section
 
-Row = TypeVar("Row", bound=Model)
-Part = TypeVar("Part")
 # A string is HTML if it is marked safe, as `render_to_string` marks it, and otherwise text.
 Content = Section | Block | str
 
@@ -45,7 +43,7 @@ class MenuEntry:
 
 
 @dataclass(frozen=True)
-class Addition(Generic[Part]):
+class Addition[Part]:
     """What an app adds to a record's page. Writers and reviewers get it only if it is for `everyone`."""
 
     parts: Callable[[HttpRequest, Any], Iterable[Part]]
@@ -89,14 +87,14 @@ def register_page(route: str, view: Callable[..., HttpResponseBase], name: str) 
     PAGES.append(Page(route, view, name))
 
 
-def register_panel(
+def register_panel[Row: Model](
     model: type[Row], panel: Callable[[HttpRequest, Row], Iterable[Content]], *, everyone: bool = False
 ) -> None:
     """Add content to the page of each row of `model`."""
     PANELS[model].append(Addition(panel, everyone))
 
 
-def register_button(
+def register_button[Row: Model](
     model: type[Row], buttons: Callable[[HttpRequest, Row], Iterable[Button]], *, everyone: bool = False
 ) -> None:
     """Add none, one or several buttons to the page of each row of `model`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
 from django.contrib import admin
@@ -21,11 +21,8 @@ from itembank.reports.description import Link, Section
 from itembank.reports.html import render_content
 from itembank.runs.kinds import RUN_KINDS
 
-Row = TypeVar("Row", bound=Model)
-PageForm = TypeVar("PageForm", bound=forms.BaseForm)
 
-
-def find_or_404(
+def find_or_404[Row: Model](
     request: HttpRequest, rows: QuerySet[Row], permission: Permission = Permission.VIEW, **lookup: Any
 ) -> Row:
     """The row that matches. Another bank's is not found; one that needs more than the actor's roles is forbidden."""
@@ -97,7 +94,7 @@ def _menus(buttons: Sequence[Button]) -> list[tuple[str, list[Button]]]:
     return [(title, [button for button in buttons if button.menu == title]) for title in titles]
 
 
-def bound(request: HttpRequest, form_class: type[PageForm], **arguments: Any) -> PageForm:
+def bound[PageForm: forms.BaseForm](request: HttpRequest, form_class: type[PageForm], **arguments: Any) -> PageForm:
     """The form with what was posted, or else with initial values from the query string."""
     if request.method == "POST":
         return form_class(request.POST, request.FILES, **arguments)
@@ -109,7 +106,7 @@ def bound(request: HttpRequest, form_class: type[PageForm], **arguments: Any) ->
     return form
 
 
-def form_page(
+def form_page[PageForm: forms.BaseForm](
     request: HttpRequest,
     title: str,
     form: PageForm,

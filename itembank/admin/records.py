@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from django.contrib import admin
 from django.core.paginator import Paginator
@@ -22,8 +22,6 @@ from itembank.errors import Forbidden
 from itembank.models import Bank
 from itembank.reports.description import Link, Table, Tone
 from itembank.reports.html import is_numeric, value_html
-
-Row = TypeVar("Row", bound=Model)
 
 PAGE_SIZE = 50
 MOST_RELATED = 200
@@ -61,7 +59,7 @@ def count_of(rows: QuerySet[Any], parent: str) -> Coalesce:
     return Coalesce(Subquery(counts.values("count")), 0)
 
 
-class RecordAdmin(admin.ModelAdmin[Row], Generic[Row]):
+class RecordAdmin[Row: Model](admin.ModelAdmin[Row]):
     """Nothing is edited here: changes go through actions, from pages of their own."""
 
     permission: ClassVar[Permission] = Permission.VIEW

@@ -31,7 +31,7 @@ class TokenActor(Actor):
     permissions: frozenset[Permission]
 
     @classmethod
-    def with_scopes(cls, token_id: int, bank_id: int, scopes: Iterable[str]) -> "TokenActor":
+    def with_scopes(cls, token_id: int, bank_id: int, scopes: Iterable[str]) -> TokenActor:
         permissions = frozenset(permission for scope in scopes for permission in PERMISSIONS_OF[scope])
         return cls(user=None, token_id=token_id, bank_id=bank_id, permissions=permissions)
 

@@ -98,7 +98,7 @@ def _sheets(name: str, data: bytes) -> Iterator[Grid]:
             sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
             if sheet.start is not None:
                 yield Grid(partial(_sheet_rows, sheet))
-    except (CalamineError, zipfile.BadZipFile, zlib.error):
+    except CalamineError, zipfile.BadZipFile, zlib.error:
         raise Refusal(f"{name} is damaged, protected by a password, or not a workbook.") from None
 
 

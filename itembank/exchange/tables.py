@@ -52,10 +52,10 @@ class Table:
         return [heading for heading in self.headings if heading]
 
     @cached_property
-    def rows(self) -> list["Row"]:
+    def rows(self) -> list[Row]:
         return [Row(self, line, cells) for line, cells in self.lines()]
 
-    def __iter__(self) -> Iterator["Row"]:
+    def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
 
     def __len__(self) -> int:
@@ -118,7 +118,7 @@ class Table:
         if self.problems:
             raise Refusal(f"{self.name} has problems.", sorted(self.problems, key=lambda problem: problem.row or 0))
 
-    def keyed(self, column: str, *, only: Container[str] | None = None) -> dict[str, "Row"]:
+    def keyed(self, column: str, *, only: Container[str] | None = None) -> dict[str, Row]:
         """The rows by their code in `column`, noting any that is empty or repeated. `only` has the codes to keep."""
         rows: dict[str, Row] = {}
         for row in self:

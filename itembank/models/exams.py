@@ -17,7 +17,7 @@ class Exam(BankRecord):
     def __str__(self) -> str:
         return self.code
 
-    def current_rules(self) -> "ExamRules":
+    def current_rules(self) -> ExamRules:
         return self.rule_versions.latest("number")
 
 

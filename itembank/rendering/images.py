@@ -77,7 +77,7 @@ def _checked_bitmap(content: bytes) -> tuple[str, bytes]:
         image.load()
     except Image.DecompressionBombError:
         raise Refusal(f"An image may have at most {MAX_PIXELS // 1_000_000} million pixels.") from None
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         raise Refusal(_NOT_AN_IMAGE) from None
     kind = "JPEG" if image.format == "MPO" else str(image.format)
     if image.getexif():

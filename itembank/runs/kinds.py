@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from django.utils.module_loading import import_string
 from pydantic import BaseModel, ConfigDict
@@ -20,11 +20,8 @@ class RunSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-Settings = TypeVar("Settings", bound=RunSettings)
-
-
 @dataclass(frozen=True)
-class Job(Generic[Settings]):
+class Job[Settings: RunSettings]:
     """`progress` takes the share done and the current step. It is cheap, and safe from any thread."""
 
     actor: Actor
@@ -53,7 +50,7 @@ class Outcome:
     store: Callable[[Run], None] | None = None
 
 
-class Runner(ABC, Generic[Settings]):
+class Runner[Settings: RunSettings](ABC):
     settings_class: type[Settings]
 
     @abstractmethod

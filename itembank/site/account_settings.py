@@ -16,11 +16,18 @@ ACCOUNT_MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware", "itembank.
 
 SITE_URL = _env.str("ITEMBANK_URL", default="").rstrip("/")
 EMAIL_IS_SET_UP = bool(_env.str("ITEMBANK_EMAIL_URL", default=""))
-EMAIL_BACKEND, EMAIL_HOST = "django.core.mail.backends.dummy.EmailBackend", ""
-if EMAIL_IS_SET_UP:
-    globals().update(_env.email_url("ITEMBANK_EMAIL_URL"))
+_mail = _env.email_url("ITEMBANK_EMAIL_URL") if EMAIL_IS_SET_UP else _env.email_url_config("dummymail://")
+_smtp = {
+    "host": _mail["EMAIL_HOST"],
+    "port": _mail["EMAIL_PORT"],
+    "username": _mail["EMAIL_HOST_USER"],
+    "password": _mail["EMAIL_HOST_PASSWORD"],
+    "use_tls": _mail.get("EMAIL_USE_TLS"),
+    "use_ssl": _mail.get("EMAIL_USE_SSL"),
+    "timeout": 10,
+}
+MAILERS = {"default": {"BACKEND": _mail["EMAIL_BACKEND"], "OPTIONS": _smtp if _smtp["host"] else {}}}
 DEFAULT_FROM_EMAIL = _env.str("ITEMBANK_EMAIL_FROM", default="itembank@localhost")
-EMAIL_TIMEOUT = 10
 
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 AUTH_PASSWORD_VALIDATORS = [

@@ -54,7 +54,7 @@ def posted(request: HttpRequest, name: str, kind: Any = dict) -> Any:
         value = json.loads(request.body)[name]
     except RequestDataTooBig:
         raise Refusal("That is too much text to save.") from None
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         value = NotImplemented
     if not isinstance(value, kind):
         raise Refusal("The request could not be read.")

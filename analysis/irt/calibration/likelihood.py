@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from analysis.irt.calibration.plan import PlannedItem
 from analysis.irt.calibration.priors import Prior
 from analysis.irt.compiled import map_threads
 from analysis.irt.scores import Scores
-
-Value = TypeVar("Value")
 
 _CELLS_PER_BATCH = 2048  # members x categories squared, which keeps a batch's derivatives in the processor's cache
 _ROWS_WORTH_THREADS = 1000

@@ -68,7 +68,7 @@ def plan_items(
     declared, item_keys = _per_item(max_scores, codes, "max_scores"), _per_item(keys, codes, "keys")
     planned, not_binary, too_high = [], [], []
     for column, code in enumerate(codes):
-        anchor = anchors[code] if code in anchors else None  # noqa: SIM401
+        anchor = anchors[code] if code in anchors else None
         top = len(anchor.category_scores) - 1 if anchor else _top_score(code, declared[column], highest[column])
         if models[column] in BINARY_MODELS and max(top, highest[column]) > 1:
             not_binary.append(code)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +26,6 @@ from itembank.errors import Refusal, name_some
 from itembank.thresholds import Thresholds
 
 MAX_FOCAL_GROUPS = 12
-Result = TypeVar("Result", dif.Dif, LogisticDif)
 
 
 @dataclass(frozen=True)
@@ -158,7 +157,7 @@ def _not_judged(evidence: Evidence, thresholds: Thresholds) -> Iterator[str]:
             )
 
 
-def _merged(scored: Flags, of_scored: Result, of_pretest: Result) -> Result:
+def _merged[Result: (dif.Dif, LogisticDif)](scored: Flags, of_scored: Result, of_pretest: Result) -> Result:
     def pick(name: str, own: Any) -> Any:
         picked = np.where(scored, own, getattr(of_pretest, name))
         return picked.tolist() if isinstance(own, list) else picked

@@ -40,7 +40,7 @@ class Criterion:
         scored: ArrayLike | None = None,
         maxima: ArrayLike | None = None,
         theta: ArrayLike | None = None,
-    ) -> "Criterion":
+    ) -> Criterion:
         """Check the arguments that the classical and DIF functions share."""
         scores = Scores.of(scores)
         if not len(scores.values):

@@ -54,7 +54,7 @@ class Estimates:
     def has_errors(self) -> Flags:
         return np.array([any(error > 0 for error in item.errors.values()) for item in self.items])
 
-    def covariances(self, statistic: Callable[["Estimates"], Floats]) -> Floats:
+    def covariances(self, statistic: Callable[[Estimates], Floats]) -> Floats:
         """The delta method, for a statistic of items x k whose every row depends on that item alone.
 
         Returns items x k x k.
@@ -70,7 +70,7 @@ class Estimates:
         return sorted({name for item in self.items for name, error in item.errors.items() if error > 0})
 
     @cached_property
-    def _nudged(self) -> list["Estimates"]:
+    def _nudged(self) -> list[Estimates]:
         return [Estimates(Items(_nudge(item, name) for item in self.items)) for name in self._estimated]
 
     @cached_property

@@ -38,7 +38,7 @@ class Link:
         """The standard error of the link at a point of the base scale, such as the cut score."""
         return self._error_of((theta - self.intercept) / self.slope, 1.0)
 
-    def apply(self, items: "Items") -> "Items":
+    def apply(self, items: Items) -> Items:
         """The same curves on the base scale."""
         return items.rescaled(self.slope, self.intercept)
 
@@ -49,7 +49,7 @@ class Link:
             self, slope=slope, intercept=intercept, covariance=None if covariance is None else covariance.tolist()
         )
 
-    def then(self, onward: "Link") -> "Link":
+    def then(self, onward: Link) -> Link:
         """This link followed by `onward`, taking their errors as independent."""
         parts = [
             self._propagated(onward.slope * np.eye(2)),

@@ -173,7 +173,7 @@ def _attempt(desk: Desk, posted: str) -> dict[str, Any]:
     revision = desk.revision
     try:
         response = ITEM_TYPES[revision.item_type].read_json(revision, json.loads(posted[:LONGEST_TEXT]))
-    except (json.JSONDecodeError, RecursionError):
+    except json.JSONDecodeError, RecursionError:
         response = ""
     except Refusal as refusal:
         raise Refusal(f"That cannot be scored: {refusal.message}") from None
