@@ -76,14 +76,14 @@ class Actor:
     def runs_the_site(self) -> bool:
         return self.user is None or (self.user.is_active and self.user.is_superuser)
 
-    def restrict(self, rows: QuerySet[Row], permission: Permission = Permission.VIEW) -> QuerySet[Row]:
+    def restrict[Row: Model](self, rows: QuerySet[Row], permission: Permission = Permission.VIEW) -> QuerySet[Row]:
         """Narrow a query to the banks in which this actor has the permission."""
         if self.runs_the_site:
             return rows
         held = Membership.objects.filter(user=self.user, user__is_active=True, role__in=ROLES_WITH[permission])
         return rows.filter(**{f"{rows.model.bank_path}__in": held.values("bank")})  # type: ignore[attr-defined]
 
-    def restrict_to_any(self, rows: QuerySet[Row], permissions: Iterable[Permission]) -> QuerySet[Row]:
+    def restrict_to_any[Row: Model](self, rows: QuerySet[Row], permissions: Iterable[Permission]) -> QuerySet[Row]:
         return reduce(or_, (self.restrict(rows, permission) for permission in permissions))
 
     def can(self, permission: Permission, bank: Bank) -> bool:
@@ -98,7 +98,7 @@ class Actor:
         if not (self.runs_the_site or self.restrict_to_any(Bank.objects.all(), permissions).exists()):
             raise Forbidden(f"{self.name} may not {permissions[0].value}.")
 
-    def find(self, rows: QuerySet[Row], permission: Permission = Permission.VIEW, **lookup: Any) -> Row:
+    def find[Row: Model](self, rows: QuerySet[Row], permission: Permission = Permission.VIEW, **lookup: Any) -> Row:
         """The one row that matches. A row in another bank is refused just as a missing one is."""
         row = self.restrict(rows, permission).filter(**lookup).first()
         if row is None:

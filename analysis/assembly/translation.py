@@ -60,7 +60,7 @@ class Translator:
             case "enemy":
                 return self.rule(name, "items", everyone, -math.inf, 1)
             case "include":
-                wanted = max(covered.sum() + len(self.absent_items(constraint)), 1)
+                wanted = max(int(covered.sum()) + len(self.absent_items(constraint)), 1)
                 return self.rule(name, "items", everyone, wanted, wanted)
             case "exclude":
                 return self.barring(name, covered)

@@ -20,7 +20,7 @@ _CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_
 _source_hashes: dict[str, str] = {}
 
 
-def kernel(**options: Any) -> Callable[[Function], Function]:
+def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Compile a function with `numba.njit(**options)`, without the GIL and with a cache on disk.
 
     numba notices a change to the kernel's own file only, so the cache folder is also named after the kernel

@@ -105,7 +105,7 @@ def marginal(tally: Tally, weights: Floats) -> Marginal:
         score_variance=float(score_variance),
         length=float(length),
         highest_exposure=float(exposure.max(initial=0)),
-        overlap=float((exposure**2).sum() / max(length, 1)),
+        overlap=float((exposure**2).sum() / max(float(length), 1)),
         exposure=exposure,
         share_at_or_below=mean(tally.score_counts).cumsum()[: len(SCORE_EDGES)],
         interval_share=interval_share,

@@ -42,7 +42,7 @@ def quadrature_nodes(items: Items, rules: Rules) -> Floats:
 def pack_tables(items: Items, edges: Floats, nodes: Floats, *, with_extra: bool) -> Tables:
     categories = items.curves.categories
     is_row = np.arange(items.curves.slopes.shape[1]) < categories[:, None]
-    series = _aligned((1 + with_extra, len(edges) - 1, categories.sum(), 2 * TERMS))
+    series = _aligned((1 + with_extra, len(edges) - 1, int(categories.sum()), 2 * TERMS))
     for cell, theta in enumerate(_cell_points(edges)):
         p, first, second = items.terms(theta)
         halves = {(MAIN, 0): first[:, is_row], (MAIN, TERMS): (p * first**2).sum(axis=2).repeat(categories, axis=1)}
@@ -51,7 +51,7 @@ def pack_tables(items: Items, edges: Floats, nodes: Floats, *, with_extra: bool)
             halves[EXTRA, TERMS] = (p * first * (second + first**2)).sum(axis=2).repeat(categories, axis=1)
         for (kind, term), values in halves.items():
             series[kind, cell, :, term : term + TERMS] = _fit(values).T
-    likelihoods = _aligned((categories.sum(), len(nodes)))
+    likelihoods = _aligned((int(categories.sum()), len(nodes)))
     likelihoods[:] = items.probabilities(nodes)[:, is_row].T
     parameters = np.array([items.a, items.difficulty, items.curves.guessing])
     return Tables(np.r_[0, categories.cumsum()].astype(np.int32), series, parameters, nodes, likelihoods)

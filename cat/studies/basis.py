@@ -10,6 +10,7 @@ from cat.engine.rules import Rules
 from cat.pools.finding import find_pool
 from cat.pools.loading import Standing, load_pool, load_uncontrolled, pool_standing
 from cat.pools.rules import exam_rules
+from cat.studies.settings import PoolSettings
 from itembank.models import Pool
 from itembank.plain import content_hash
 from itembank.runs.kinds import Job, Outcome, Runner, Scope
@@ -48,7 +49,7 @@ class Basis:
         return Outcome(result, content_hash(evidence, self.weights.empirical, *other_inputs), warnings or [])
 
 
-class PoolRunner(Runner[Settings]):
+class PoolRunner[Settings: PoolSettings](Runner[Settings]):
     def scope(self, job: Job[Settings]) -> Scope:
         basis = Basis.of(job)
         about = filter(None, [f"{basis.pool.exam}: {basis.pool}", self.check(job, basis)])

@@ -1,7 +1,8 @@
 from collections.abc import Collection, Iterable
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 
 from itembank.actions.banks import lock
 from itembank.actors import Actor, Permission
@@ -12,8 +13,8 @@ from itembank.models import Bank, ParameterStatus, ParameterVersion, Revision, R
 def current_versions(bank: Bank) -> QuerySet[ParameterVersion]:
     """The current version of each item: that of its live revision, or of its latest if none is approved."""
     current = ParameterVersion.objects.filter(revision__item__bank=bank, status=ParameterStatus.CURRENT)
-    live = current.filter(revision=F("revision__item__live"))
-    return live | current.filter(revision__item__live=None, revision=F("revision__item__latest"))
+    # As an OR of two filters, this fails in SQLite 3.54's query planner.
+    return current.filter(revision=Coalesce("revision__item__live", "revision__item__latest"))
 
 
 @transaction.atomic

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
-from itembank.actors import Actor, Permission, Row
+from itembank.actors import Actor, Permission
 from itembank.models import Bank
 from itembank.models.tokens import Scope
 
@@ -43,7 +43,7 @@ class TokenActor(Actor):
     def runs_the_site(self) -> bool:
         return False
 
-    def restrict(self, rows: QuerySet[Row], permission: Permission = Permission.VIEW) -> QuerySet[Row]:
+    def restrict[Row: Model](self, rows: QuerySet[Row], permission: Permission = Permission.VIEW) -> QuerySet[Row]:
         if permission not in self.permissions:
             return rows.none()
         return rows.filter(**{rows.model.bank_path: self.bank_id})  # type: ignore[attr-defined]

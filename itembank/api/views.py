@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import serializers
@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from itembank.actors import Actor, Permission, Row
+from itembank.actors import Actor, Permission
 from itembank.api.authentication import actor_of
 from itembank.api.errors import error_body
 from itembank.errors import Refusal
@@ -35,7 +35,7 @@ class Route(APIView):
         # A method that the route lacks is refused later, with 405.
         return self.permission.get(method) or next(iter(self.permission.values()))
 
-    def find(self, rows: QuerySet[Row], permission: Permission | None = None, **lookup: Any) -> Row:
+    def find[Row: Model](self, rows: QuerySet[Row], permission: Permission | None = None, **lookup: Any) -> Row:
         """The row that matches, or 404. One in another bank is not found."""
         try:
             return self.actor.find(rows, permission or self.permission_for(str(self.request.method)), **lookup)

@@ -126,7 +126,7 @@ class Likelihood:
         counts = expectation.counts
         return counts[self.rows[index]].reshape(-1, self.batches[index].categories, counts.shape[1])
 
-    def map_batches(self, work: Callable[[int], Value]) -> list[Value]:
+    def map_batches[Value](self, work: Callable[[int], Value]) -> list[Value]:
         threads = self.threads if self.rows[-1].stop > _ROWS_WORTH_THREADS else 1
         return map_threads(work, range(len(self.batches)), threads)
 

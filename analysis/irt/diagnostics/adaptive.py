@@ -14,7 +14,7 @@ from analysis.irt.scores import Scores
 from analysis.irt.scoring.abilities import estimate_abilities
 
 # Correlations with theta: of the hardness of a candidate's items, and of the total score.
-MIN_TARGETING, MAX_WITH_TOTAL = 0.5, 0.85
+MIN_TARGETING, CLEAR_TARGETING, MAX_WITH_TOTAL = 0.5, 0.85, 0.85
 
 
 def looks_adaptive(criterion: Criterion, scores: Scores, items: Items, theta: Floats) -> bool:
@@ -31,7 +31,7 @@ def looks_adaptive(criterion: Criterion, scores: Scores, items: Items, theta: Fl
     hardness = -summed[placed] / np.diff(scores.starts)[placed]
     with np.errstate(invalid="ignore", divide="ignore"):
         _, targeting, with_total = np.asarray(np.corrcoef([theta[placed], hardness, criterion.ability[placed]]))[0]
-    return bool(targeting > MIN_TARGETING and with_total < MAX_WITH_TOTAL)
+    return bool(targeting > (MIN_TARGETING if with_total < MAX_WITH_TOTAL else CLEAR_TARGETING))
 
 
 def on_theta(criterion: Criterion, model: Model) -> Criterion:

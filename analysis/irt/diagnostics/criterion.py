@@ -141,7 +141,7 @@ class Criterion:
         """Up to `count` groups of about equal size, from the weakest up, with ties together. -1 has no ability."""
         measured = ~np.isnan(self.ability)
         _, levels, sizes = np.unique(self.ability[measured], return_inverse=True, return_counts=True)
-        group_of_level = ((np.cumsum(sizes) - sizes / 2) * count // max(sizes.sum(), 1)).astype(np.int64)
+        group_of_level = ((np.cumsum(sizes) - sizes / 2) * count // (sizes.sum() or 1)).astype(np.int64)
         groups = np.full(len(measured), -1)
         groups[measured] = np.unique(group_of_level, return_inverse=True)[1][levels]
         return groups

@@ -168,7 +168,7 @@ def _tables(criterion: Criterion, contrast: Contrast, left_out: Flags) -> Floats
     if criterion.theta is None:
         booklets, width = criterion.booklet_numbers, int(criterion.totals.max()) + 1
         count = (int(booklets.max()) + 1) * width
-        share = (booklets >= 0).sum() / max(np.count_nonzero(~np.isnan(criterion.ability)), 1)
+        share = (booklets >= 0).sum() / (np.count_nonzero(~np.isnan(criterion.ability)) or 1)
         if share >= MIN_SHARE_IN_BOOKLETS and 2 * count * criterion.counts.size <= MAX_TABLE_CELLS:
             tables = contrast.count(scores, np.where(booklets >= 0, booklets * width + purified.totals, -1), count)
             # An item that was left out of the total goes back in for its own comparison.

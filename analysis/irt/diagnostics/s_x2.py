@@ -95,7 +95,7 @@ def _pearson(observed: Integers, joint: Floats, min_expected: float) -> tuple[fl
     """The statistic and its free cells, from tables of total score x item score."""
     expected = ratio(joint * observed.sum(axis=1, keepdims=True), joint.sum(axis=1, keepdims=True))
     filled = expected.sum(axis=1) > 0
-    tables = _merged(np.stack([observed[filled], expected[filled]]), observed[filled].sum(axis=1), 2)
+    tables = _merged(np.stack([observed[filled], expected[filled]]), observed[filled].sum(axis=1, dtype=float), 2)
     below = np.cumsum(tables[1], axis=1)
     evenest = np.minimum(below, below[:, -1:] - below).max(axis=1)
     chi_square, free = 0.0, 0

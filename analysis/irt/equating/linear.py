@@ -26,7 +26,7 @@ def moments(table: Floats) -> Moments:
     scores, anchors = np.arange(len(by_score)), np.arange(len(by_anchor))
     mean, anchor_mean = by_score @ scores / total, by_anchor @ anchors / total
     x, v, n = scores - mean, anchors - anchor_mean, total - 1
-    return Moments(mean, by_score @ x**2 / n, anchor_mean, by_anchor @ v**2 / n, x @ table @ v / n)
+    return Moments(*map(float, (mean, by_score @ x**2 / n, anchor_mean, by_anchor @ v**2 / n, x @ table @ v / n)))
 
 
 def mean(new: Moments, base: Moments) -> Line:

@@ -64,7 +64,7 @@ def fit_population(items: Items, counts: Floats) -> tuple[float, float]:
     shares = counts[seen] / counts.sum()
     theta = np.linspace(table.theta[seen].min() - 3, table.theta[seen].max() + 3, 401)
     likelihood = score_distribution(items, theta).T[seen] + np.finfo(float).tiny
-    mean, sd = shares @ table.theta[seen], np.ptp(theta) / 4
+    mean, sd = float(shares @ table.theta[seen]), float(np.ptp(theta)) / 4
     for _ in range(500):
         joint = likelihood * np.exp(-(((theta - mean) / sd) ** 2) / 2)
         fitted = Population.weighted(theta, (shares / joint.sum(axis=1)) @ joint)
