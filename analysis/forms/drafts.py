@@ -1,5 +1,8 @@
 """A draft form beside its blueprint and the bank."""
 
+# Otherwise, making a dataclass reads its annotations, and so loads the mathematics.
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache

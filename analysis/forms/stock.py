@@ -1,5 +1,8 @@
 """A bank's items as a catalogue for assembly."""
 
+# Otherwise, making a dataclass reads its annotations, and so loads the mathematics.
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

@@ -1,5 +1,8 @@
 """Parameter versions to and from `irt.Items`."""
 
+# Otherwise, making a dataclass reads its annotations, and so loads the mathematics.
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -35,10 +35,10 @@ def test_the_workbook_keeps_codes_and_precision_and_has_no_formula():
     content = report_workbook(example_report())
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     assert book.sheet_names == ["Summary", "Bars", "Design", "Items"]
-    items = book.get_sheet_by_name("Items").to_python()
+    items = book.get_sheet_by_name("Items", load_merged_cells=False).to_python()
     assert items[2] == ["I1", 100, -0.125, FORMULA]
     assert items[-1] == ["007", 5, "", MARKUP]
-    assert book.get_sheet_by_name("Bars").to_python()[-1] == ["Second", "1e5", 1, 0.2, ""]
+    assert book.get_sheet_by_name("Bars", load_merged_cells=False).to_python()[-1] == ["Second", "1e5", 1, 0.2, ""]
     archive = zipfile.ZipFile(io.BytesIO(content))
     assert not any(b"<f>" in archive.read(name) for name in archive.namelist())
 
