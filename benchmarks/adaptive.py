@@ -109,7 +109,7 @@ def time_studies(folder: Path) -> Iterator[tuple[str, int, float]]:
 
     itembank("migrate")
     itembank("create_bank", "bank")
-    (folder / "rules.toml").write_text(tomli_w.dumps(RULES.model_dump(mode="json")))
+    (folder / "rules.toml").write_text(tomli_w.dumps(RULES.model_dump(mode="json", exclude_none=True)))
     itembank("create_exam", "bank", "exam", folder / "rules.toml")
     for seed, name in enumerate("ABCD"):
         pool, file = generated_pool(seed), folder / f"{name}.csv"

@@ -1,8 +1,5 @@
 """A draft form beside its blueprint and the bank."""
 
-# Otherwise, making a dataclass reads its annotations, and so loads the mathematics.
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,6 +12,9 @@ from analysis.forms.blueprints import constraints_of
 from analysis.forms.stock import Stock, load_stock
 from itembank.errors import name_some
 from itembank.models import Bank, Blueprint, Form, ItemRole, ItemStatistics
+
+# A dataclass reads its annotations at once, which would load the mathematics at start-up. An alias waits.
+type _Specification = assembly.Specification
 
 MAX_FORM_LENGTH = 2000
 USABLE = "Usable items"
@@ -33,7 +33,7 @@ class Draft:
     roles: dict[str, str]
     siblings: list[list[str]]
     stock: Stock
-    specification: assembly.Specification
+    specification: _Specification
     has_blueprint: bool
 
     @property

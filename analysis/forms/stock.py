@@ -1,8 +1,5 @@
 """A bank's items as a catalogue for assembly."""
 
-# Otherwise, making a dataclass reads its annotations, and so loads the mathematics.
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -21,6 +18,9 @@ from itembank.models.content import CONTENT_TREE, content_paths
 from itembank.models.items import USABLE_STATUSES
 from itembank.plain import content_hash
 
+# A dataclass reads its annotations at once, which would load the mathematics at start-up. An alias waits.
+type _Items = irt.Items
+
 Record = dict[str, Any]
 
 _LETTERED = ("single-choice", "multiple-response")
@@ -35,7 +35,7 @@ class Stock:
     """
 
     records: dict[str, Record]
-    items: irt.Items
+    items: _Items
     enemies: list[tuple[str, str]]
     unusable: set[str]
     unstable: set[str]

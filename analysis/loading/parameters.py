@@ -1,8 +1,5 @@
 """Parameter versions to and from `irt.Items`."""
 
-# Otherwise, making a dataclass reads its annotations, and so loads the mathematics.
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -16,6 +13,9 @@ from itembank.actions.parameters import current_versions
 from itembank.models import Bank, Form, ItemRole, ParameterStatus, ParameterVersion, Pool, Revision, Run, ScoringRule
 from itembank.plain import content_hash
 
+# A dataclass reads its annotations at once, which would load the mathematics at start-up. An alias waits.
+type _Items = irt.Items
+
 _FIELDS = ("revision__item__code", "model", "values", "errors", "correlations", "responses")
 
 
@@ -23,7 +23,7 @@ _FIELDS = ("revision__item__code", "model", "values", "errors", "correlations", 
 class Parameters:
     """Items, with the id of the version that each one came from."""
 
-    items: irt.Items
+    items: _Items
     version_ids: list[int]
 
     @cached_property
