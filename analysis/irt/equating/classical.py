@@ -1,9 +1,11 @@
 """Equating from observed score frequencies, with no response model."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from analysis.irt.arrays import Floats
 from analysis.irt.equating import linear
@@ -127,9 +129,9 @@ def _bootstrap(
 ) -> Floats:
     """The SD over resamples. A few may be too degenerate to equate; more than one in twenty leaves errors unknown."""
     rng, tables = np.random.default_rng(seed), []
-    for _ in range(replications):
-        try:
-            tables.append(convert(design.resampled(rng)))
-        except Refusal:
-            continue
+    # The matrices are too small for BLAS's threads to pay their way.
+    with threadpool_limits(1, user_api="blas"):
+        for _ in range(replications):
+            with suppress(Refusal):
+                tables.append(convert(design.resampled(rng)))
     return np.std(tables, axis=0, ddof=1) if len(tables) >= 0.95 * replications else np.array([np.nan])

@@ -56,3 +56,16 @@ def test_axe_finds_no_fault_on_the_main_pages_in_either_theme(page, bank, team):
     page.context.clear_cookies()
     check(reverse("account_login"))
     assert faults == []
+
+
+def test_the_menu_is_shown_on_a_laptop_and_opens_on_a_tablet(page, bank):
+    runs = page.locator("#nav-sidebar").get_by_role("link", name="Runs")
+    page.goto(reverse("admin:index"))
+    runs.click()
+    page.set_viewport_size({"width": 768, "height": 900})
+    page.goto(reverse("admin:index"))
+    runs.wait_for(state="hidden")
+    page.get_by_role("button", name="Menu").click()
+    runs.click()
+    page.wait_for_url("**/run/")
+    assert page.locator("main h1").inner_text() == "Runs"
