@@ -8,6 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from analysis.irt.arrays import Floats
+from analysis.irt.compiled import map_threads
 from analysis.irt.equating import linear
 from analysis.irt.equating.designs import EquatingDesign
 from analysis.irt.equating.methods import ANCHOR_METHODS, GROUP_METHODS, MAX_REPLICATIONS, PERCENTILE_METHODS
@@ -128,10 +129,16 @@ def _bootstrap(
     design: EquatingDesign, convert: Callable[[EquatingDesign], Floats], replications: int, seed: int
 ) -> Floats:
     """The SD over resamples. A few may be too degenerate to equate; more than one in twenty leaves errors unknown."""
-    rng, tables = np.random.default_rng(seed), []
-    # The matrices are too small for BLAS's threads to pay their way.
-    with threadpool_limits(1, user_api="blas"):
-        for _ in range(replications):
+
+    def replicate(numbers: range) -> list[Floats]:
+        rng, tables = np.random.default_rng([seed, numbers.start]), []
+        for _ in numbers:
             with suppress(Refusal):
                 tables.append(convert(design.resampled(rng)))
+        return tables
+
+    blocks = [range(replications)[start : start + 100] for start in range(0, replications, 100)]
+    # The matrices are too small for BLAS's threads to pay their way.
+    with threadpool_limits(1, user_api="blas"):
+        tables = [table for block in map_threads(replicate, blocks) for table in block]
     return np.std(tables, axis=0, ddof=1) if len(tables) >= 0.95 * replications else np.array([np.nan])

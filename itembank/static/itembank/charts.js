@@ -63,7 +63,14 @@ var ItembankCharts = (() => {
       [`${across}1`]: 1,
       opacity: 0.7,
       line: { color, width: 1, dash: "dot" },
-      label: { text: text(label), textposition: "end", textangle: 0, yanchor: "bottom", font: { size: 11 } },
+      label: {
+        text: text(label),
+        textposition: "end",
+        textangle: 0,
+        xanchor: axis === "x" ? "auto" : "right",
+        yanchor: "bottom",
+        font: { size: 11 },
+      },
     };
   }
 
