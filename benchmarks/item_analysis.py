@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.responses import run
+from benchmarks.responses import run, run_warm
 
 CANDIDATES, ITEMS = 50_000, 100
 
@@ -45,11 +45,11 @@ def main() -> None:
         analyse = ["item_analysis", bank, "spring", "--group", "group", "--reference", "reference"]
         steps = {
             "Item analysis": analyse,
-            "Item analysis again": analyse,
             "With purification and an HTML report": [*analyse, "--purify", "--html", f"{home}/report.html"],
         }
         for step, arguments in steps.items():
             print(f"| {step} | {run(home, *arguments)} |", flush=True)
+        print(f"| Item analysis, warm | {run_warm(home, *analyse)} |")
 
 
 if __name__ == "__main__":

@@ -44,6 +44,12 @@ def run(home: str, *arguments: str) -> str:
     return f"{time.perf_counter() - started:.1f} | {usage.ru_utime + usage.ru_stime:.1f} | {usage.ru_maxrss >> 10}"
 
 
+def run_warm(home: str, *arguments: str) -> str:
+    """As `run`, with the wall time alone, and without the start-up."""
+    command = [sys.executable, "-m", "benchmarks.warm", *arguments]
+    return f"{subprocess.check_output(command, env=os.environ | {'ITEMBANK_HOME': home}, text=True).strip()} | |"
+
+
 def main() -> None:
     print("| Responses | Step | Seconds | Processor seconds | Peak MB |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as home:
@@ -55,9 +61,16 @@ def main() -> None:
             run(home, "create_bank", bank)
             load = ["import_responses", bank, "spring", str(path), "--create-items"]
             calibrate = ["calibrate", bank, "spring", "--model", "2pl"]
-            steps = {"Import": load, "Repeat the import": load, "Calibrate": calibrate, "Calibrate again": calibrate}
-            for step, arguments in steps.items():
-                print(f"| {candidates:,} x {items:,}, {seen} seen | {step} | {run(home, *arguments)} |", flush=True)
+            run(home, "create_bank", f"{bank}-warm")
+            steps = [
+                ("Import", run, load),
+                ("Import, warm", run_warm, [load[0], f"{bank}-warm", *load[2:]]),
+                ("Repeat the import", run, load),
+                ("Calibrate", run, calibrate),
+                ("Calibrate, warm", run_warm, calibrate),
+            ]
+            for step, timed, arguments in steps:
+                print(f"| {candidates:,} x {items:,}, {seen} seen | {step} | {timed(home, *arguments)} |", flush=True)
 
 
 if __name__ == "__main__":
