@@ -1,8 +1,8 @@
 """Adaptive testing beside the Python peers. Run `python -m benchmarks.adaptive` with the benchmark extra.
 
-Every program is timed warm, on the same items, at abilities spread evenly over -3..3. The peers run the nearest
-rules that they have, without content balancing. catsim has no EAP. The error is the root mean square of estimate
-less true ability.
+Every program is timed warm, on the same items, with 20 tests at each of many abilities over -3..3, which is the only
+form that mirt's fastest path takes. The peers run the nearest rules that they have, without content balancing. catsim
+has no EAP. The error is the root mean square of estimate less true ability.
 """
 
 import io
@@ -30,6 +30,7 @@ from itembank.exchange.writing import csv_text
 # Takes the true abilities, and returns the squared errors and the lengths.
 Program = Callable[[engine.Pool, Floats], tuple[Floats, Floats]]
 SECONDS_FOR_A_RUN = 1.5
+AT_EACH_ABILITY = 20
 
 
 def run_itembank(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
@@ -62,8 +63,7 @@ def run_mirt(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
 
 def run_mirt_summary(pool: engine.Pool, theta: Floats) -> tuple[Floats, Floats]:
     """mirt's fastest path, which keeps only the means at each ability."""
-    each = min(len(theta), 20)
-    _, _, squared_errors, lengths = mirt_engine(pool).compute_conditional_mse(theta[each // 2 :: each], each)
+    _, _, squared_errors, lengths = mirt_engine(pool).compute_conditional_mse(theta[::AT_EACH_ABILITY], AT_EACH_ABILITY)
     return squared_errors, lengths
 
 
@@ -87,12 +87,14 @@ def measure(program: Program, pool: engine.Pool) -> tuple[float, float, float]:
     """Tests a second, mean length and error, from the faster of two runs that are long enough to time."""
 
     def run(count: int) -> tuple[float, float, float]:
-        theta, start = (np.arange(count) + 0.5) / count * 6 - 3, time.perf_counter()
+        abilities = count // AT_EACH_ABILITY
+        theta = ((np.arange(abilities) + 0.5) / abilities * 6 - 3).repeat(AT_EACH_ABILITY)
+        start = time.perf_counter()
         squared_errors, lengths = program(pool, theta)
         return count / (time.perf_counter() - start), lengths.mean(), np.sqrt(squared_errors.mean())
 
-    run(2)
-    count = 40
+    run(AT_EACH_ABILITY)
+    count = 6 * AT_EACH_ABILITY
     while count / (first := run(count))[0] < SECONDS_FOR_A_RUN:
         count *= 3
     return max(first, run(count))

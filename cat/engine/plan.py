@@ -18,7 +18,7 @@ BY_SHELF, BY_RANKING, BY_MERIT = range(3)
 
 NO_ITEM = -1
 TERMS = 8
-SLICES_PER_CELL = 8
+SLICES_PER_CELL = 16
 MAIN, EXTRA = 0, 1
 
 # The step allocates nothing, so it does without reference counts. Those, and passing tables in calls that are not

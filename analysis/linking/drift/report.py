@@ -39,7 +39,7 @@ def drift_report(run: Run) -> Report:
 
 def _summary(tracks: list[Track], flagged: list[Track], revalued: list[Track]) -> Text:
     to_act = sum(track.flag == "act" for track in flagged)
-    earlier = f" {len(revalued):,} moved earlier and now agree with the bank's values." if revalued else ""
+    earlier = f" Items that moved earlier, and now agree with the bank's values: {len(revalued):,}." if revalued else ""
     if not flagged:
         return Text(f"None of {len(tracks):,} items has drifted from the bank's current values.{earlier}", "good")
     return Text(
