@@ -47,13 +47,11 @@ class LogLinear:
             information = (self._products[0].T @ (fitted @ self._products[1]))[self._pairs]
             step = np.zeros_like(coefficients)
             step[self._terms] = np.linalg.solve(information + 1e-12 * np.diag(information.diagonal()), gradient)
-            gain = gradient @ step[self._terms]
+            if gradient @ step[self._terms] < 1e-9:
+                break
             while (trial := self._fit(coefficients + step, observed))[1] < height - 1e-10 * abs(height):
                 step /= 2
             coefficients, (fitted, height) = coefficients + step, trial
-            # Newton's method squares its error, so a step this small leaves nothing for another.
-            if gain < 1e-5:
-                break
         return coefficients, fitted
 
     def _fit(self, coefficients: Floats, observed: Floats) -> tuple[Floats, float]:
