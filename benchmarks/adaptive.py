@@ -1,8 +1,8 @@
 """Adaptive testing beside the Python peers. Run `python -m benchmarks.adaptive` with the benchmark extra.
 
-Every program is timed warm, on the same items, with 20 tests at each of many abilities over -3..3, which is the only
-form that mirt's fastest path takes. The peers run the nearest rules that they have, without content balancing. catsim
-has no EAP. The error is the root mean square of estimate less true ability.
+Every program is timed warm, on the same items, with 20 tests at each of many abilities over -3..3. The peers run the
+nearest rules that they have, without content balancing. catsim has no EAP. The error is the root mean square of
+estimate less true ability.
 """
 
 import io

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import batched
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -130,14 +131,14 @@ def _bootstrap(
 ) -> Floats:
     """The SD over resamples. A few may be too degenerate to equate; more than one in twenty leaves errors unknown."""
 
-    def replicate(numbers: range) -> list[Floats]:
-        rng, tables = np.random.default_rng([seed, numbers.start]), []
+    def replicate(numbers: tuple[int, ...]) -> list[Floats]:
+        rng, tables = np.random.default_rng([seed, numbers[0]]), []
         for _ in numbers:
             with suppress(Refusal):
                 tables.append(convert(design.resampled(rng)))
         return tables
 
-    blocks = [range(replications)[start : start + 100] for start in range(0, replications, 100)]
+    blocks = batched(range(replications), 100, strict=False)
     # The matrices are too small for BLAS's threads to pay their way.
     with threadpool_limits(1, user_api="blas"):
         tables = [table for block in map_threads(replicate, blocks) for table in block]
